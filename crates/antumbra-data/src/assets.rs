@@ -1,0 +1,27 @@
+use crate::{Id, Material, Mesh, Sdf, Store, Texture};
+
+/// A handle to a [`Mesh`].
+pub type MeshId = Id<Mesh>;
+/// A handle to a [`Material`].
+pub type MaterialId = Id<Material>;
+/// A handle to a [`Texture`].
+pub type TextureId = Id<Texture>;
+/// A handle to an [`Sdf`].
+pub type SdfId = Id<Sdf>;
+
+/// Everything that objects share. Cloning it copies no item.
+///
+/// Items may be added, replaced and removed between any two frames. An object whose mesh, SDF or material has been
+/// removed is neither drawn nor traced, and a material does without a texture that has been.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Assets {
+    /// Triangle meshes.
+    pub meshes: Store<Mesh>,
+    /// Materials, of meshes and SDFs alike.
+    pub materials: Store<Material>,
+    /// The materials' textures.
+    pub textures: Store<Texture>,
+    /// SDF trees.
+    pub sdfs: Store<Sdf>,
+}

@@ -1,0 +1,50 @@
+use glam::{DMat3, DQuat, DVec2, DVec3};
+
+use crate::Anchor;
+
+/// A perspective camera, which looks along its −Z with +Y up. It has no far plane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Where it is.
+    pub eye: DVec3,
+    /// How it is turned.
+    pub rotation: DQuat,
+    /// The vertical field of view, in degrees.
+    pub fov: f64,
+    /// The distance to the near plane. Depth is reversed and floating, so a small one costs no precision.
+    pub near: f64,
+}
+
+impl Camera {
+    /// A camera at `eye` that has `target` in the middle of its picture, and +Y up. Looking straight up or down, it has
+    /// +X to its right.
+    pub fn look_at(eye: DVec3, target: DVec3, fov: f64) -> Self {
+        let back = (eye - target).normalize_or(DVec3::Z);
+        let right = DVec3::Y.cross(back).normalize_or(DVec3::X);
+        let rotation = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
+        // A centimetre, or less for a subject that is itself small.
+        let near = (eye.distance(target) / 1000.0).clamp(1e-9, 0.01);
+        Self { eye, rotation, fov, near }
+    }
+
+    /// Whether it can make a picture: finite, within [`Anchor::REACH`], and with a field of view between 0° and 180°.
+    pub fn is_sound(&self) -> bool {
+        self.eye.abs().cmple(DVec3::splat(Anchor::REACH)).all()
+            && self.rotation.is_normalized()
+            && (self.fov > 0.0 && self.fov < 180.0)
+            && (self.near > 0.0 && self.near.is_finite())
+    }
+
+    /// The unit direction through `point`, in pixels from the top left corner of a picture of `size` pixels.
+    pub fn direction_through(&self, point: DVec2, size: DVec2) -> DVec3 {
+        let on_plane = (point - size / 2.0) * (2.0 * (self.fov.to_radians() / 2.0).tan() / size.y);
+        self.rotation * DVec3::new(on_plane.x, -on_plane.y, -1.0).normalize()
+    }
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self::look_at(DVec3::new(0.0, 0.0, 5.0), DVec3::ZERO, 45.0)
+    }
+}

@@ -1,0 +1,45 @@
+//! The plain data that a world and a renderer share. It knows neither an ECS nor a GPU.
+//!
+//! [`Assets`] hold what is shared and rarely changes. [`FrameData`] is one frame's news: the camera, the lights and
+//! the instances that changed. `antumbra-world` makes it from an ECS; an engine with its own can fill it in directly.
+//!
+//! ```
+//! use antumbra_data::{Camera, FrameData, Instance, Material, Pose, Slot, shapes};
+//! use glam::{DAffine3, DVec3};
+//!
+//! let mut frame = FrameData::default();
+//! let mesh = frame.assets.meshes.add(shapes::sphere(1.0, 32)?);
+//! let material = frame.assets.materials.add(Material::default());
+//! let pose = Pose::from(DAffine3::from_translation(DVec3::new(1e7, 0.0, 0.0)));
+//! frame.writes.push((Slot(0), Instance::new(pose, mesh, material)));
+//! frame.camera = Camera::look_at(DVec3::new(1e7, 1.0, 4.0), pose.position(), 45.0);
+//! # Ok::<(), antumbra_data::InvalidMesh>(())
+//! ```
+
+mod aabb;
+mod anchor;
+mod assets;
+mod camera;
+mod frame_data;
+mod light;
+mod material;
+mod mesh;
+mod pose;
+mod sdf;
+pub mod shapes;
+mod store;
+mod tangents;
+mod texture;
+
+pub use aabb::Aabb;
+pub use anchor::Anchor;
+pub use assets::{Assets, MaterialId, MeshId, SdfId, TextureId};
+pub use camera::Camera;
+pub use frame_data::{FrameData, Instance, Slot};
+pub use light::{Light, LightKind, Sky};
+pub use material::{Alpha, Material};
+pub use mesh::{InvalidMesh, Mesh, Vertex};
+pub use pose::Pose;
+pub use sdf::{InvalidSdf, Sdf};
+pub use store::{Id, Store};
+pub use texture::{ColorSpace, Filter, InvalidTexture, Sampler, Texture, Wrap, linear_to_srgb, srgb_to_linear};

@@ -1,0 +1,87 @@
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::Aabb;
+
+/// A corner of one or more triangles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// In the mesh's own space.
+    pub position: Vec3,
+    /// The shading normal. Where it is zero, the triangle's own is used.
+    pub normal: Vec3,
+    /// Texture coordinates, from the top left corner of an image.
+    pub uv: Vec2,
+    /// The direction of growing u. `w` is ±1, such that `w` · normal × tangent points up the image. Where it is zero, a
+    /// normal map has no effect.
+    pub tangent: Vec4,
+    /// Multiplies the base colour and alpha. Linear.
+    pub color: Vec4,
+}
+
+impl Vertex {
+    /// A white vertex with no tangent.
+    pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
+        Self { position, normal, uv, tangent: Vec4::ZERO, color: Vec4::ONE }
+    }
+}
+
+/// Indexed triangles, whose fronts wind counter-clockwise. Its numbers are finite, and its indices are in range.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mesh {
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) triangles: Vec<[u32; 3]>,
+    bounds: Aabb,
+}
+
+/// Why some vertices and indices make no [`Mesh`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidMesh {
+    /// A triangle names a vertex that is not there.
+    #[error("a triangle uses vertex {index}, but there are only {vertices}")]
+    IndexOutOfRange {
+        /// The index.
+        index: u32,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// This vertex holds a NaN or an infinity.
+    #[error("vertex {0} holds a number that is not finite")]
+    NotFinite(usize),
+    /// An outline cannot be filled.
+    #[error("the outline must have three points or more, enclose an area, and not cross itself")]
+    Outline,
+}
+
+impl Mesh {
+    /// Checks and takes the vertices and the triangles.
+    pub fn new(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Result<Self, InvalidMesh> {
+        let finite = |v: &Vertex| {
+            v.position.is_finite() && v.normal.is_finite() && v.uv.is_finite() && (v.tangent + v.color).is_finite()
+        };
+        if let Some(vertex) = vertices.iter().position(|vertex| !finite(vertex)) {
+            return Err(InvalidMesh::NotFinite(vertex));
+        }
+        if let Some(&index) = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
+            return Err(InvalidMesh::IndexOutOfRange { index, vertices: vertices.len() });
+        }
+        let bounds = Aabb::around(triangles.as_flattened().iter().map(|&index| vertices[index as usize].position));
+        Ok(Self { vertices, triangles, bounds })
+    }
+
+    /// The vertices.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// Three indices for each triangle.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The box around the triangles.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+}

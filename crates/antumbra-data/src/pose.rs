@@ -1,0 +1,54 @@
+use glam::{DAffine3, DVec3, Mat3, Vec3};
+
+use crate::Anchor;
+
+/// Where an object is, in the form that keeps its precision on a GPU.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// Rotation, scale and shear.
+    pub basis: Mat3,
+    /// The position, from the anchor.
+    pub offset: Vec3,
+    /// The grid point near the object.
+    pub anchor: Anchor,
+}
+
+impl Pose {
+    /// A pose from its two parts.
+    #[inline]
+    pub fn new(basis: Mat3, position: DVec3) -> Self {
+        let (anchor, offset) = Anchor::split(position);
+        Self { basis, offset, anchor }
+    }
+
+    /// The position in the world.
+    #[inline]
+    pub fn position(&self) -> DVec3 {
+        self.anchor.position() + self.offset.as_dvec3()
+    }
+
+    /// The position as seen from `origin`: composed in f64 from whole cells, and rounded once.
+    #[inline]
+    pub fn translation_from(&self, origin: Anchor) -> Vec3 {
+        (self.anchor.position() - origin.position() + self.offset.as_dvec3()).as_vec3()
+    }
+
+    /// Whether its numbers are finite, and its position is within [`Anchor::REACH`].
+    #[inline]
+    pub fn is_sound(&self) -> bool {
+        self.basis.is_finite() && self.position().abs().cmple(DVec3::splat(Anchor::REACH)).all()
+    }
+
+    /// Whether the basis has no inverse, as after a scale of zero. Such an object is neither drawn nor traced.
+    #[inline]
+    pub fn is_collapsed(&self) -> bool {
+        !self.basis.determinant().is_normal()
+    }
+}
+
+impl From<DAffine3> for Pose {
+    #[inline]
+    fn from(transform: DAffine3) -> Self {
+        Self::new(transform.matrix3.as_mat3(), transform.translation)
+    }
+}

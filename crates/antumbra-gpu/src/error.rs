@@ -1,0 +1,57 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use wgpu::{Device, ErrorFilter, PollType, SubmissionIndex};
+
+/// Why work on a device failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GpuError {
+    /// Something is larger than the device allows.
+    #[error("{what}: {requested} is more than this adapter's limit of {maximum}")]
+    PastLimit {
+        /// What was counted.
+        what: String,
+        /// How many were needed.
+        requested: u64,
+        /// How many there may be.
+        maximum: u64,
+    },
+    /// The device's memory is exhausted.
+    #[error("the GPU is out of memory")]
+    OutOfMemory,
+    /// The device no longer works.
+    #[error("the GPU device was lost")]
+    Lost,
+    /// wgpu or the driver refused a call.
+    #[error("the GPU refused a command: {0}")]
+    Refused(String),
+}
+
+impl GpuError {
+    /// Fails with [`PastLimit`](Self::PastLimit) if `requested` is more than `maximum`.
+    pub fn check_limit(what: impl std::fmt::Display, requested: u64, maximum: u64) -> Result<(), Self> {
+        if requested > maximum { Err(Self::PastLimit { what: what.to_string(), requested, maximum }) } else { Ok(()) }
+    }
+}
+
+/// Runs `work`, and returns as an error whatever wgpu raised on this thread meanwhile. The device's own error handler,
+/// which belongs to whoever made the device, is left alone.
+pub fn catch<T, E: From<GpuError>>(device: &Device, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    let scopes = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory];
+    let [internal, validation, memory] = scopes.map(|filter| device.push_error_scope(filter));
+    let result = work();
+    // Exhausted memory comes first, because what follows it fails validation too.
+    match [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())).into_iter().flatten().next() {
+        None => result,
+        Some(wgpu::Error::OutOfMemory { .. }) => Err(GpuError::OutOfMemory.into()),
+        Some(error) => Err(GpuError::Refused(error.to_string()).into()),
+    }
+}
+
+/// Blocks until the GPU has finished `submission`, or all that was submitted.
+pub fn wait(device: &Device, submission: Option<SubmissionIndex>) -> Result<(), GpuError> {
+    // `poll` reports a lost device by panicking.
+    let poll = || device.poll(PollType::Wait { submission_index: submission, timeout: None });
+    let polled = catch_unwind(AssertUnwindSafe(poll)).map_err(|_| GpuError::Lost)?;
+    polled.map(drop).map_err(|error| GpuError::Refused(error.to_string()))
+}

@@ -1,0 +1,27 @@
+//! What Antumbra's GPU crates share: the choice of an adapter, the capability floor, buffers that grow, and readback.
+//!
+//! The other crates work on any `wgpu::Device`. [`Gpu`] is for a caller that has none yet.
+//!
+//! ```
+//! use antumbra_gpu::{Gpu, Pool, read_buffer};
+//!
+//! let Gpu { device, queue, .. } = Gpu::open(None)?;
+//! let mut pool = Pool::<u32>::new(&device, &queue, "numbers", wgpu::BufferUsages::STORAGE);
+//! let place = pool.insert(&[7, 8, 9])?;
+//! assert_eq!(read_buffer::<u32>(&device, &queue, pool.buffer())?[place.start as usize], 7);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod adapter;
+mod error;
+mod floor;
+mod growing;
+mod pool;
+mod readback;
+
+pub use adapter::{Gpu, OpenError, adapter_class, adapters};
+pub use error::{GpuError, catch, wait};
+pub use floor::{FLOOR, gaps};
+pub use growing::GrowingBuffer;
+pub use pool::Pool;
+pub use readback::{read_buffer, read_texture};
