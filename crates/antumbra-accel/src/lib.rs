@@ -1,1 +1,50 @@
-//! x
+//! Ray tracing for any wgpu program, on any GPU: a static and a dynamic TLAS behind two WGSL functions.
+//!
+//! ```wgsl
+//! fn occluded(ray: Ray) -> bool
+//! fn closest_hit(ray: Ray) -> Hit
+//! ```
+//!
+//! A shader never knows which [`Tracer`] answers. What stands still goes in the static TLAS, which is built only when it
+//! is edited; what moves is handed over every frame, for the dynamic TLAS. Rays are given in the TLAS frame, whose
+//! [origin](Accel::origin) follows the camera.
+//!
+//! ```
+//! use antumbra_accel::{Accel, Entry, MeshKey, Settings, Tracer};
+//! use antumbra_data::{Pose, Slot, shapes};
+//! use glam::{DVec3, Mat3};
+//!
+//! let antumbra_gpu::Gpu { device, queue, .. } = antumbra_gpu::Gpu::open(None)?;
+//! let mut accel = Accel::new(&device, &queue, Settings::new(Tracer::best_for(device.features())))?;
+//! accel.set_meshes([(MeshKey(0), Some(&shapes::sphere(1.0, 16)?))])?;
+//! let ball = |slot, x| Entry::new(Slot(slot), MeshKey(0), Pose::new(Mat3::IDENTITY, DVec3::new(x, 0.0, 0.0)));
+//! accel.set_static(ball(0, -2.0))?;
+//!
+//! // Every frame:
+//! let eye = DVec3::new(0.0, 0.0, 5.0);
+//! accel.build_static(eye)?;
+//! queue.submit(accel.build_dynamic([ball(1, 2.0)])?);
+//!
+//! // Put this text in front of your own, and set `accel.bind_group()` in the passes that trace.
+//! assert!(accel.shader().wgsl(0).contains("fn occluded(ray: Ray) -> bool"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod accel;
+mod compute;
+mod entry;
+mod error;
+mod ray_query;
+mod records;
+mod settings;
+mod shader;
+mod statics;
+mod structures;
+
+pub use accel::{Accel, Stats};
+pub use entry::{Entry, MeshKey};
+pub use error::AccelError;
+pub use records::instance_record_bytes;
+pub use settings::{Settings, Tracer};
+pub use shader::TracerShader;
+pub use structures::Structure;

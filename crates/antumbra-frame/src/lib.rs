@@ -1,1 +1,39 @@
-//! x
+//! Antumbra's renderer: it rasterizes meshes, marches SDFs, and shadows both with rays, in one frame.
+//!
+//! It takes [`FrameData`](antumbra_data::FrameData), from `antumbra-world` or made by hand, and draws into a texture on
+//! the caller's device. `passes/mod.rs` lists the frame's passes in order.
+//!
+//! ```
+//! use antumbra_data::{FrameData, Instance, Light, Material, Pose, Slot, shapes};
+//! use antumbra_frame::{Options, Renderer, Settings};
+//! use glam::{DAffine3, Vec3};
+//!
+//! let mut frame = FrameData::default();
+//! let mesh = frame.assets.meshes.add(shapes::sphere(1.0, 32)?);
+//! let material = frame.assets.materials.add(Material::default());
+//! frame.writes.push((Slot(0), Instance::new(Pose::from(DAffine3::IDENTITY), mesh, material)));
+//! frame.lights.push(Light::directional(Vec3::ONE, Vec3::splat(3.0)));
+//!
+//! let antumbra_gpu::Gpu { device, queue, .. } = antumbra_gpu::Gpu::open(None)?;
+//! let mut renderer = Renderer::new(&device, &queue, Settings::default())?;
+//! let target = renderer.create_target([64, 36])?;
+//! renderer.render(&frame, &target, &Options::default())?;
+//! assert_eq!(antumbra_gpu::read_texture(&device, &queue, &target)?.len(), 64 * 36 * 4);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod casters;
+mod error;
+mod passes;
+mod recording;
+mod renderer;
+mod scene;
+mod settings;
+mod stats;
+
+pub use antumbra_accel::Tracer;
+pub use error::RenderError;
+pub use passes::pick::{Pick, Picked};
+pub use renderer::Renderer;
+pub use settings::{Options, Samples, Settings, View};
+pub use stats::FrameStats;

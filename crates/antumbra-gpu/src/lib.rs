@@ -18,6 +18,7 @@ mod floor;
 mod growing;
 mod pool;
 mod readback;
+mod uploader;
 
 pub use adapter::{Gpu, OpenError, adapter_class, adapters};
 pub use error::{GpuError, catch, wait};
@@ -25,3 +26,4 @@ pub use floor::{FLOOR, gaps};
 pub use growing::GrowingBuffer;
 pub use pool::Pool;
 pub use readback::{read_buffer, read_texture};
+pub use uploader::Uploader;

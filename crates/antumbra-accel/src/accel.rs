@@ -1,0 +1,231 @@
+use antumbra_data::{Anchor, Mesh, Slot};
+use antumbra_gpu::{GpuError, catch};
+use glam::DVec3;
+use wgpu::{BindGroup, CommandBuffer, Device, Queue};
+
+use crate::compute::Bvhs;
+use crate::entry::Placed;
+use crate::ray_query::DriverStructures;
+use crate::statics::Statics;
+use crate::structures::Structures;
+use crate::{AccelError, Entry, MeshKey, Settings, Structure, Tracer, TracerShader};
+
+/// How many cells the eye may be from the TLAS frame's origin. Within 8, an f32 resolves 61 µm; a smaller number would
+/// rebuild the static TLAS more often.
+const ROAMING_CELLS: f64 = 8.0;
+
+/// The meshes' BLAS, and the two TLAS over them.
+///
+/// In each frame: make any edits, [`build_static`](Self::build_static), submit what
+/// [`build_dynamic`](Self::build_dynamic) returns, and then trace with the [`shader`](Self::shader) and the
+/// [`bind_group`](Self::bind_group) as they now are.
+#[derive(Debug)]
+pub struct Accel {
+    device: Device,
+    settings: Settings,
+    structures: Box<dyn Structures>,
+    statics: Statics,
+    has_static_cutouts: bool,
+    movers: Vec<Placed>,
+    origin: Option<Anchor>,
+    bound: Option<(TracerShader, BindGroup)>,
+    stats: Stats,
+}
+
+/// What the structures hold, and running totals of the work done on them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Entries in the static TLAS.
+    pub static_instances: u32,
+    /// Entries in the dynamic TLAS.
+    pub dynamic_instances: u32,
+    /// Moving Instances that the dynamic TLAS had no room for.
+    pub left_out: u32,
+    /// Builds of the static TLAS so far.
+    pub static_builds: u64,
+    /// Builds of the dynamic TLAS so far.
+    pub dynamic_builds: u64,
+    /// Bytes uploaded so far.
+    pub uploaded_bytes: u64,
+    /// GPU memory: exact for the compute tracer, an estimate for ray queries.
+    pub memory_bytes: u64,
+    /// Whether some BLAS still waits to be compacted, which will rebuild the static TLAS once.
+    pub is_compacting: bool,
+}
+
+impl Accel {
+    /// Empty structures on the caller's device.
+    pub fn new(device: &Device, queue: &Queue, settings: Settings) -> Result<Self, AccelError> {
+        if !device.features().contains(settings.tracer.features()) {
+            return Err(AccelError::NoRayQueries);
+        }
+        let capacity = settings.dynamic_capacity;
+        GpuError::check_limit("the dynamic TLAS's capacity", capacity.into(), Slot::LIMIT.into())?;
+        let structures = catch::<Box<dyn Structures>, GpuError>(device, || match settings.tracer {
+            Tracer::RayQuery => Ok(Box::new(DriverStructures::new(device, queue, capacity)?)),
+            Tracer::Compute => Ok(Box::new(Bvhs::new(device, queue, capacity)?)),
+        })?;
+        Ok(Self {
+            device: device.clone(),
+            settings,
+            structures,
+            statics: Statics::default(),
+            has_static_cutouts: false,
+            movers: Vec::new(),
+            origin: None,
+            bound: None,
+            stats: Stats::default(),
+        })
+    }
+
+    /// Adds, replaces or (with `None`) removes meshes. Give many at once: they are built together.
+    pub fn set_meshes<'a>(
+        &mut self,
+        meshes: impl IntoIterator<Item = (MeshKey, Option<&'a Mesh>)>,
+    ) -> Result<(), AccelError> {
+        let latest: std::collections::BTreeMap<_, _> = meshes.into_iter().map(|(key, mesh)| (key.0, mesh)).collect();
+        latest.keys().try_for_each(|&key| MeshKey(key).check())?;
+        let mut added = Vec::new();
+        for (key, mesh) in latest.into_iter().map(|(key, mesh)| (MeshKey(key), mesh)) {
+            self.structures.remove_mesh(key);
+            self.statics.mesh_changed(key);
+            added.extend(mesh.filter(|mesh| !mesh.triangles().is_empty()).map(|mesh| (key, mesh)));
+        }
+        if !added.is_empty() {
+            self.bound = None;
+            self.stats.uploaded_bytes += catch(&self.device, || self.structures.add_meshes(&added))?;
+        }
+        Ok(())
+    }
+
+    /// Puts an entry in the static TLAS, in place of any that has its slot. An equal one changes nothing.
+    #[inline]
+    pub fn set_static(&mut self, entry: Entry) -> Result<(), AccelError> {
+        entry.check()?;
+        self.statics.set(entry.slot, Some(entry));
+        Ok(())
+    }
+
+    /// Takes a slot's entry out of the static TLAS, if it has one.
+    #[inline]
+    pub fn remove_static(&mut self, slot: Slot) {
+        self.statics.set(slot, None);
+    }
+
+    /// Moves the TLAS frame to `eye` if that has travelled far, takes up compacted BLAS, and builds the static TLAS if
+    /// any of this or an edit changed it. It submits its own work.
+    pub fn build_static(&mut self, eye: DVec3) -> Result<(), AccelError> {
+        let is_near = |origin: Anchor| (eye - origin.position()).abs().max_element() <= ROAMING_CELLS * Anchor::CELL;
+        if !self.origin.is_some_and(is_near) {
+            self.origin = Some(Anchor::split(eye).0);
+            self.statics.is_stale |= self.stats.static_instances > 0;
+        }
+        if self.structures.is_compacting() {
+            let compacted = catch(&self.device, || Ok::<_, GpuError>(self.structures.compact()))?;
+            compacted.into_iter().for_each(|mesh| self.statics.mesh_changed(mesh));
+        }
+        if self.statics.is_stale {
+            let entries: Vec<_> = self.statics.iter().filter_map(|entry| self.place(entry)).collect();
+            self.bound = None;
+            self.stats.uploaded_bytes += catch(&self.device, || self.structures.build_static(&entries))?;
+            self.stats.static_instances = entries.len() as u32;
+            self.stats.static_builds += 1;
+            self.has_static_cutouts = entries.iter().any(|entry| entry.is_cutout);
+            self.statics.is_stale = false;
+        }
+        Ok(())
+    }
+
+    /// Records the dynamic TLAS's build over this frame's Moving Instances, for the caller to submit. There is nothing
+    /// to record if it was empty and still is.
+    ///
+    /// Past its capacity the lowest slots keep their place, whatever the order of `movers`. The rest are
+    /// [counted](Stats::left_out), and warned of once until all fit again.
+    pub fn build_dynamic(
+        &mut self,
+        movers: impl IntoIterator<Item = Entry>,
+    ) -> Result<Option<CommandBuffer>, AccelError> {
+        self.movers.clear();
+        for entry in movers {
+            entry.check()?;
+            self.movers.extend(self.place(&entry));
+        }
+        self.keep_lowest_slots();
+        if self.movers.is_empty() && self.stats.dynamic_instances == 0 {
+            return Ok(None);
+        }
+        self.stats.dynamic_instances = self.movers.len() as u32;
+        self.stats.dynamic_builds += 1;
+        catch(&self.device, || {
+            let label = Some("dynamic TLAS");
+            let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+            self.stats.uploaded_bytes += self.structures.build_dynamic(&self.movers, &mut encoder);
+            Ok(Some(encoder.finish()))
+        })
+    }
+
+    /// The origin of the TLAS frame. A ray's origin is its position in the world less this one's.
+    pub fn origin(&self) -> Anchor {
+        self.origin.unwrap_or_default()
+    }
+
+    /// The shader variant for the structures as they were last built.
+    pub fn shader(&self) -> TracerShader {
+        TracerShader {
+            tracer: self.settings.tracer,
+            has_static: self.stats.static_instances > 0,
+            has_dynamic: self.stats.dynamic_instances > 0,
+            has_cutouts: self.has_static_cutouts || self.movers.iter().any(|entry| entry.is_cutout),
+        }
+    }
+
+    /// The bind group for [`shader`](Self::shader). It stays the same until that changes, a mesh is added or the static
+    /// TLAS is built. Set it only in passes that trace: wgpu walks a TLAS's entries for each pass that binds it.
+    pub fn bind_group(&mut self) -> &BindGroup {
+        let shader = self.shader();
+        self.bound.take_if(|(bound, _)| *bound != shader);
+        let create = || {
+            let entry =
+                |binding| wgpu::BindGroupEntry { binding: binding as u32, resource: self.structures.resource(binding) };
+            let entries: &Vec<_> = &shader.bindings().into_iter().map(entry).collect();
+            let layout = &shader.layout(&self.device);
+            (
+                shader,
+                self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("tracer"), layout, entries }),
+            )
+        };
+        &self.bound.get_or_insert_with(create).1
+    }
+
+    /// What the dynamic TLAS's build writes.
+    pub fn dynamic_structure(&self) -> Structure<'_> {
+        self.structures.dynamic_structure()
+    }
+
+    /// Counts and sizes.
+    pub fn stats(&self) -> Stats {
+        let structures = &self.structures;
+        Stats { memory_bytes: structures.memory_bytes(), is_compacting: structures.is_compacting(), ..self.stats }
+    }
+
+    #[inline]
+    fn place(&self, entry: &Entry) -> Option<Placed> {
+        (self.structures.has_mesh(entry.mesh) && !entry.pose.is_collapsed()).then(|| entry.placed(self.origin()))
+    }
+
+    fn keep_lowest_slots(&mut self) {
+        let (movers, capacity) = (self.movers.len(), self.settings.dynamic_capacity as usize);
+        if movers > capacity {
+            self.movers.select_nth_unstable_by_key(capacity, |entry| entry.slot);
+            self.movers.truncate(capacity);
+            if self.stats.left_out == 0 {
+                tracing::warn!(
+                    "{movers} instances move, but the dynamic TLAS holds {capacity}: those in the highest slots cast no \
+                     shadow. Raise its capacity to include them"
+                );
+            }
+        }
+        self.stats.left_out = movers.saturating_sub(capacity) as u32;
+    }
+}

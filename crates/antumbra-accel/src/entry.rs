@@ -1,0 +1,67 @@
+use antumbra_data::{Anchor, Pose, Slot};
+use antumbra_gpu::GpuError;
+use glam::{Mat3, Vec3};
+
+use crate::AccelError;
+
+/// The caller's number for a mesh. It indexes a table, so keep the numbers small.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MeshKey(pub u32);
+
+impl MeshKey {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub(crate) fn check(self) -> Result<(), GpuError> {
+        GpuError::check_limit("a mesh's key", self.0.into(), (Slot::LIMIT - 1).into())
+    }
+}
+
+/// An instance of a mesh in a TLAS. Both sides of its triangles are hit.
+///
+/// An entry is passed over while its key has no mesh, or its pose is [collapsed](Pose::is_collapsed).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The caller's number for it, which a hit reports.
+    pub slot: Slot,
+    /// Its triangles.
+    pub mesh: MeshKey,
+    /// Where it is.
+    pub pose: Pose,
+    /// Whether each hit must first pass the host shader's
+    /// `fn accept_hit(slot: u32, triangle: u32, barycentrics: vec2f) -> bool`.
+    pub is_cutout: bool,
+}
+
+impl Entry {
+    /// An opaque entry.
+    #[inline]
+    pub fn new(slot: Slot, mesh: MeshKey, pose: Pose) -> Self {
+        Self { slot, mesh, pose, is_cutout: false }
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), AccelError> {
+        GpuError::check_limit("a slot", self.slot.0.into(), (Slot::LIMIT - 1).into())?;
+        self.mesh.check()?;
+        if self.pose.is_sound() { Ok(()) } else { Err(AccelError::UnsoundPose(self.slot)) }
+    }
+
+    #[inline]
+    pub(crate) fn placed(&self, origin: Anchor) -> Placed {
+        let Self { slot, mesh, pose, is_cutout } = *self;
+        Placed { slot, mesh, basis: pose.basis, translation: pose.translation_from(origin), is_cutout }
+    }
+}
+
+/// An entry in the TLAS frame, whose mesh exists.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed {
+    pub(crate) slot: Slot,
+    pub(crate) mesh: MeshKey,
+    pub(crate) basis: Mat3,
+    pub(crate) translation: Vec3,
+    pub(crate) is_cutout: bool,
+}

@@ -1,0 +1,17 @@
+use antumbra_data::Slot;
+use antumbra_gpu::GpuError;
+
+/// Why an [`Accel`](crate::Accel) refused a call.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AccelError {
+    /// The ray-query tracer was asked of a device without ray queries.
+    #[error("this adapter has no ray queries; the compute tracer runs without them")]
+    NoRayQueries,
+    /// An entry's pose is not [sound](antumbra_data::Pose::is_sound).
+    #[error("the instance in slot {} has a transform that is not finite, or is out of reach", .0.0)]
+    UnsoundPose(Slot),
+    /// The device failed, or one of its limits or ours was passed.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+}

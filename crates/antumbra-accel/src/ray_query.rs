@@ -1,0 +1,209 @@
+//! The ray-query tracer's structures, which the driver builds.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use antumbra_data::Mesh;
+use antumbra_gpu::GpuError;
+use wgpu::util::DeviceExt;
+use wgpu::{AccelerationStructureFlags as Flags, AccelerationStructureUpdateMode as UpdateMode};
+use wgpu::{BindingResource, Blas, CommandEncoder, Device, Queue, Tlas, TlasInstance};
+
+use crate::entry::Placed;
+use crate::records::Estimates;
+use crate::shader::Binding;
+use crate::structures::Structures;
+use crate::{MeshKey, Structure, instance_record_bytes};
+
+/// `OPAQUE_MASK` and `CUTOUT_MASK` in the tracer's WGSL.
+const MASKS: [u8; 2] = [1, 2];
+
+#[derive(Debug)]
+pub(crate) struct DriverStructures {
+    device: Device,
+    queue: Queue,
+    record_bytes: u64,
+    estimates: Estimates,
+    /// Each mesh's BLAS and its number of triangles, by key.
+    meshes: Vec<Option<(Blas, usize)>>,
+    triangles: usize,
+    /// The meshes that wait for compaction, and whether the driver has answered for each.
+    compacting: Vec<(MeshKey, Arc<AtomicBool>)>,
+    static_tlas: TopLevel,
+    dynamic_tlas: TopLevel,
+}
+
+/// A TLAS, and how many of its entries are filled.
+#[derive(Debug)]
+struct TopLevel {
+    tlas: Tlas,
+    filled: usize,
+}
+
+impl TopLevel {
+    fn new(device: &Device, label: &str, capacity: usize) -> Result<Self, GpuError> {
+        let maximum = device.limits().max_tlas_instance_count;
+        GpuError::check_limit(format_args!("instances in the {label}"), capacity as u64, maximum.into())?;
+        let tlas = device.create_tlas(&wgpu::CreateTlasDescriptor {
+            label: Some(label),
+            max_instances: capacity.max(1) as u32,
+            flags: Flags::PREFER_FAST_TRACE,
+            update_mode: UpdateMode::Build,
+        });
+        Ok(Self { tlas, filled: 0 })
+    }
+
+    fn capacity(&self) -> usize {
+        self.tlas.get().len()
+    }
+
+    fn build(&mut self, entries: &[Placed], meshes: &[Option<(Blas, usize)>], encoder: &mut CommandEncoder) {
+        let instance = |entry: &Placed| {
+            let (blas, _) = meshes[entry.mesh.index()].as_ref()?;
+            let rows = [0, 1, 2].map(|row| entry.basis.row(row).extend(entry.translation[row]).to_array());
+            Some(TlasInstance::new(blas, bytemuck::cast(rows), entry.slot.0, MASKS[usize::from(entry.is_cutout)]))
+        };
+        // A shorter list blanks the old one's tail, or what was despawned would keep its shadow.
+        for (index, place) in self.tlas[0..entries.len().max(self.filled)].iter_mut().enumerate() {
+            *place = entries.get(index).and_then(instance);
+        }
+        self.filled = entries.len();
+        encoder.build_acceleration_structures([], [&self.tlas]);
+    }
+}
+
+impl DriverStructures {
+    pub(crate) fn new(device: &Device, queue: &Queue, dynamic_capacity: u32) -> Result<Self, GpuError> {
+        let dynamic_tlas = TopLevel::new(device, "dynamic TLAS", dynamic_capacity as usize)?;
+        // wgpu refuses to bind a TLAS that was never built, and a marker pass binds this one before its first build.
+        let mut encoder = device.create_command_encoder(&Default::default());
+        encoder.build_acceleration_structures([], [&dynamic_tlas.tlas]);
+        queue.submit([encoder.finish()]);
+        let adapter = device.adapter_info();
+        Ok(Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            record_bytes: instance_record_bytes(adapter.backend),
+            estimates: Estimates::of(&adapter),
+            meshes: Vec::new(),
+            triangles: 0,
+            compacting: Vec::new(),
+            static_tlas: TopLevel::new(device, "static TLAS", 0)?,
+            dynamic_tlas,
+        })
+    }
+
+    /// Records a BLAS's build, and returns it with the bytes uploaded.
+    fn build_blas(&self, mesh: &Mesh, encoder: &mut CommandEncoder) -> Result<(Blas, u64), GpuError> {
+        let maximum = self.device.limits().max_blas_primitive_count;
+        GpuError::check_limit("triangles in one mesh", mesh.triangles().len() as u64, maximum.into())?;
+        let positions: Vec<_> = mesh.vertices().iter().map(|vertex| vertex.position).collect();
+        let [vertices, indices] =
+            [bytemuck::cast_slice(&positions), bytemuck::cast_slice(mesh.triangles())].map(|contents| {
+                let usage = wgpu::BufferUsages::BLAS_INPUT;
+                self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+            });
+        let size = wgpu::BlasTriangleGeometrySizeDescriptor {
+            vertex_format: wgpu::VertexFormat::Float32x3,
+            vertex_count: positions.len() as u32,
+            index_format: Some(wgpu::IndexFormat::Uint32),
+            index_count: Some(3 * mesh.triangles().len() as u32),
+            flags: wgpu::AccelerationStructureGeometryFlags::OPAQUE,
+        };
+        let flags = Flags::PREFER_FAST_TRACE | Flags::ALLOW_COMPACTION;
+        let blas = self.device.create_blas(
+            &wgpu::CreateBlasDescriptor { label: Some("mesh"), flags, update_mode: UpdateMode::Build },
+            wgpu::BlasGeometrySizeDescriptors::Triangles { descriptors: vec![size.clone()] },
+        );
+        let geometry = wgpu::BlasGeometries::TriangleGeometries(vec![wgpu::BlasTriangleGeometry {
+            size: &size,
+            vertex_buffer: &vertices,
+            first_vertex: 0,
+            vertex_stride: size_of::<glam::Vec3>() as u64,
+            index_buffer: Some(&indices),
+            first_index: Some(0),
+            transform_buffer: None,
+            transform_buffer_offset: None,
+        }]);
+        encoder.build_acceleration_structures([&wgpu::BlasBuildEntry { blas: &blas, geometry }], []);
+        Ok((blas, vertices.size() + indices.size()))
+    }
+}
+
+impl Structures for DriverStructures {
+    fn add_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<u64, GpuError> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let built =
+            meshes.iter().map(|(_, mesh)| self.build_blas(mesh, &mut encoder)).collect::<Result<Vec<_>, _>>()?;
+        self.queue.submit([encoder.finish()]);
+        let mut uploaded = 0;
+        for (&(key, mesh), (blas, bytes)) in meshes.iter().zip(built) {
+            let answered = Arc::new(AtomicBool::new(false));
+            self.compacting.push((key, Arc::clone(&answered)));
+            blas.prepare_compaction_async(move |_| answered.store(true, Ordering::Release));
+            self.meshes.resize(self.meshes.len().max(key.index() + 1), None);
+            self.meshes[key.index()] = Some((blas, mesh.triangles().len()));
+            self.triangles += mesh.triangles().len();
+            uploaded += bytes;
+        }
+        Ok(uploaded)
+    }
+
+    fn remove_mesh(&mut self, mesh: MeshKey) {
+        if let Some((_, triangles)) = self.meshes.get_mut(mesh.index()).and_then(Option::take) {
+            self.triangles -= triangles;
+            self.compacting.retain(|(key, _)| *key != mesh);
+        }
+    }
+
+    fn has_mesh(&self, mesh: MeshKey) -> bool {
+        self.meshes.get(mesh.index()).is_some_and(Option::is_some)
+    }
+
+    fn compact(&mut self) -> Vec<MeshKey> {
+        // Each compaction forces a rebuild of the static TLAS, so all wait for the last.
+        if !self.compacting.iter().all(|(_, answered)| answered.load(Ordering::Acquire)) {
+            return Vec::new();
+        }
+        let compact = |(key, _): (MeshKey, _)| {
+            let (blas, _) = self.meshes[key.index()].as_mut().filter(|(blas, _)| blas.ready_for_compaction())?;
+            *blas = self.queue.compact_blas(blas);
+            Some(key)
+        };
+        self.compacting.drain(..).filter_map(compact).collect()
+    }
+
+    fn is_compacting(&self) -> bool {
+        !self.compacting.is_empty()
+    }
+
+    fn build_static(&mut self, entries: &[Placed]) -> Result<u64, GpuError> {
+        // A build costs by capacity, so the TLAS is kept near the size of its contents.
+        if !(entries.len()..=2 * entries.len()).contains(&self.static_tlas.capacity()) {
+            let roomy = (entries.len() * 9 / 8).min(self.device.limits().max_tlas_instance_count as usize);
+            self.static_tlas = TopLevel::new(&self.device, "static TLAS", roomy.max(entries.len()))?;
+        }
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        self.static_tlas.build(entries, &self.meshes, &mut encoder);
+        self.queue.submit([encoder.finish()]);
+        Ok(entries.len() as u64 * self.record_bytes)
+    }
+
+    fn build_dynamic(&mut self, entries: &[Placed], encoder: &mut CommandEncoder) -> u64 {
+        self.dynamic_tlas.build(entries, &self.meshes, encoder);
+        entries.len() as u64 * self.record_bytes
+    }
+
+    fn dynamic_structure(&self) -> Structure<'_> {
+        Structure::Tlas(&self.dynamic_tlas.tlas)
+    }
+
+    fn resource(&self, binding: Binding) -> BindingResource<'_> {
+        if binding == Binding::StaticTlas { &self.static_tlas } else { &self.dynamic_tlas }.tlas.as_binding()
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        let entries = self.static_tlas.capacity() + self.dynamic_tlas.capacity();
+        (entries as f64 * self.estimates.tlas_entry + self.triangles as f64 * self.estimates.blas_triangle) as u64
+    }
+}

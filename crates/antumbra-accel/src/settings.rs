@@ -1,0 +1,54 @@
+use wgpu::Features;
+
+/// What answers a ray.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Tracer {
+    /// The driver's BLAS and TLAS, through wgpu's ray queries.
+    RayQuery,
+    /// Our own BVHs in storage buffers, walked in WGSL. It runs on any device.
+    Compute,
+}
+
+impl Tracer {
+    /// Ray queries where `features` has them, and otherwise the compute tracer.
+    pub fn best_for(features: Features) -> Self {
+        if features.contains(Self::RayQuery.features()) { Self::RayQuery } else { Self::Compute }
+    }
+
+    /// What the device must have been asked for. Ray queries also need the adapter's acceleration-structure limits.
+    pub fn features(self) -> Features {
+        match self {
+            Self::RayQuery => Features::EXPERIMENTAL_RAY_QUERY,
+            Self::Compute => Features::empty(),
+        }
+    }
+
+    /// `ray-query` or `compute`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::RayQuery => "ray-query",
+            Self::Compute => "compute",
+        }
+    }
+}
+
+/// What an [`Accel`](crate::Accel) is made with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What answers rays.
+    pub tracer: Tracer,
+    /// How many Moving Instances the dynamic TLAS holds. With ray queries a build costs by capacity, filled or not.
+    pub dynamic_capacity: u32,
+}
+
+impl Settings {
+    /// The dynamic TLAS's capacity, unless another is set.
+    pub const DEFAULT_DYNAMIC_CAPACITY: u32 = 10_000;
+
+    /// The default settings for `tracer`.
+    pub fn new(tracer: Tracer) -> Self {
+        Self { tracer, dynamic_capacity: Self::DEFAULT_DYNAMIC_CAPACITY }
+    }
+}

@@ -1,0 +1,141 @@
+use std::fmt::Write;
+
+use antumbra_shaders::{TRACE_COMMON, TRACE_COMPUTE, TRACE_RAY_QUERY, TRACE_RAY_QUERY_CUTOUT};
+use wgpu::{BindGroupLayout, BindingType, Device, ShaderStages};
+
+use crate::Tracer;
+use crate::compute::{DYNAMIC_ROOT, STATIC_ROOT};
+
+/// A variant of the tracer's WGSL. An empty TLAS has no binding and no query in it, because even an empty query takes
+/// time. Keep a pipeline for each variant that you meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct TracerShader {
+    /// What answers.
+    pub tracer: Tracer,
+    /// Whether the static TLAS is asked.
+    pub has_static: bool,
+    /// Whether the dynamic TLAS is asked.
+    pub has_dynamic: bool,
+    /// Whether the host's `accept_hit` is called.
+    pub has_cutouts: bool,
+}
+
+/// What the tracer may bind. The discriminant is the binding's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binding {
+    StaticTlas,
+    DynamicTlas,
+    Nodes,
+    Instances,
+    Triangles,
+}
+
+impl TracerShader {
+    /// The variant for an empty scene.
+    pub fn new(tracer: Tracer) -> Self {
+        Self { tracer, has_static: false, has_dynamic: false, has_cutouts: false }
+    }
+
+    /// The text that defines `Ray`, `Hit`, `NO_SLOT`, `occluded` and `closest_hit`, with its bindings in `group`. It may
+    /// begin with an `enable` line, so it goes in front of other text.
+    pub fn wgsl(&self, group: u32) -> String {
+        let bindings = self.bindings();
+        let is_querying = self.tracer == Tracer::RayQuery && !bindings.is_empty();
+        let mut text = format!("{}{TRACE_COMMON}\n", if is_querying { "enable wgpu_ray_query;\n\n" } else { "" });
+        for &binding in &bindings {
+            let _ = writeln!(text, "@group({group}) @binding({}) {};", binding as u32, binding.declaration());
+        }
+        let mut functions = vec!["trace"];
+        if is_querying {
+            text += TRACE_RAY_QUERY;
+            if self.has_cutouts {
+                text += TRACE_RAY_QUERY_CUTOUT;
+                functions.push("trace_cutouts");
+            }
+        } else if !bindings.is_empty() {
+            let asked = "instance.is_cutout == 0u || accept_hit(instance.slot, triangle, barycentrics)";
+            let _ = write!(
+                text,
+                "const static_tlas: u32 = {STATIC_ROOT}u;\nconst dynamic_tlas: u32 = {DYNAMIC_ROOT}u;\n\n{TRACE_COMPUTE}\n\
+                 fn bvh_accepts(instance: BvhInstance, triangle: u32, barycentrics: vec2f) -> bool {{\n    return {};\n}}\n",
+                if self.has_cutouts { asked } else { "true" }
+            );
+        }
+        text + &self.entry_points(&functions)
+    }
+
+    /// The layout of its bind group, for compute and fragment shaders.
+    pub fn layout(&self, device: &Device) -> BindGroupLayout {
+        let entry = |binding| wgpu::BindGroupLayoutEntry {
+            binding: binding as u32,
+            visibility: ShaderStages::COMPUTE | ShaderStages::FRAGMENT,
+            ty: match self.tracer {
+                Tracer::RayQuery => BindingType::AccelerationStructure { vertex_return: false },
+                Tracer::Compute => BindingType::Buffer {
+                    ty: wgpu::BufferBindingType::Storage { read_only: true },
+                    has_dynamic_offset: false,
+                    min_binding_size: None,
+                },
+            },
+            count: None,
+        };
+        let entries: Vec<_> = self.bindings().into_iter().map(entry).collect();
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("tracer"), entries: &entries })
+    }
+
+    pub(crate) fn bindings(&self) -> Vec<Binding> {
+        let tlases = [self.has_static.then_some(Binding::StaticTlas), self.has_dynamic.then_some(Binding::DynamicTlas)];
+        if self.tracer == Tracer::Compute && tlases != [None, None] {
+            return vec![Binding::Nodes, Binding::Instances, Binding::Triangles];
+        }
+        tlases.into_iter().flatten().collect()
+    }
+
+    fn entry_points(&self, functions: &[&str]) -> String {
+        let (mut any, mut closest) = (String::new(), String::new());
+        let tlases = [self.has_static.then_some("static_tlas"), self.has_dynamic.then_some("dynamic_tlas")];
+        for function in functions {
+            for tlas in tlases.into_iter().flatten() {
+                let _ = writeln!(
+                    any,
+                    "    if {function}({tlas}, ray, no_hit(ray), true).slot != NO_SLOT {{ return true; }}"
+                );
+                let _ = writeln!(closest, "    hit = {function}({tlas}, ray, hit, false);");
+            }
+        }
+        format!(
+            "\nfn occluded(ray: Ray) -> bool {{\n{any}    return false;\n}}\n\n\
+             fn closest_hit(ray: Ray) -> Hit {{\n    var hit = no_hit(ray);\n{closest}    return hit;\n}}\n"
+        )
+    }
+}
+
+impl Binding {
+    fn declaration(self) -> &'static str {
+        match self {
+            Self::StaticTlas => "var static_tlas: acceleration_structure",
+            Self::DynamicTlas => "var dynamic_tlas: acceleration_structure",
+            Self::Nodes => "var<storage> bvh_nodes: array<BvhNode>",
+            Self::Instances => "var<storage> bvh_instances: array<BvhInstance>",
+            Self::Triangles => "var<storage> bvh_triangles: array<BvhTriangle>",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_tlas_is_not_queried_and_an_opaque_scene_accepts_every_hit_unasked() {
+        for tracer in [Tracer::RayQuery, Tracer::Compute] {
+            for [has_static, has_dynamic, has_cutouts] in (0..8).map(|bits| [1, 2, 4].map(|bit| bits & bit != 0)) {
+                let wgsl = TracerShader { tracer, has_static, has_dynamic, has_cutouts }.wgsl(0);
+                assert_eq!(wgsl.contains("(static_tlas,"), has_static);
+                assert_eq!(wgsl.contains("(dynamic_tlas,"), has_dynamic);
+                assert_eq!(wgsl.contains("accept_hit("), has_cutouts && (has_static || has_dynamic));
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+use std::fmt::Debug;
+
+use antumbra_data::Mesh;
+use antumbra_gpu::GpuError;
+use wgpu::{BindingResource, Buffer, CommandEncoder, Tlas};
+
+use crate::MeshKey;
+use crate::entry::Placed;
+use crate::shader::Binding;
+
+/// What a build writes. To time the build, a pass must read it before and after.
+#[derive(Clone, Copy, Debug)]
+pub enum Structure<'a> {
+    /// The ray-query tracer's.
+    Tlas(&'a Tlas),
+    /// The compute tracer's.
+    Buffer(&'a Buffer),
+}
+
+/// One tracer's BLAS pool and its two TLAS. The methods that upload return how many bytes.
+pub(crate) trait Structures: Debug + Send + Sync {
+    /// Builds a BLAS for each mesh, none of which is empty or has one.
+    fn add_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<u64, GpuError>;
+
+    fn remove_mesh(&mut self, mesh: MeshKey);
+
+    fn has_mesh(&self, mesh: MeshKey) -> bool;
+
+    /// Compacts what is ready for it, and returns the meshes whose BLAS was replaced.
+    fn compact(&mut self) -> Vec<MeshKey>;
+
+    fn is_compacting(&self) -> bool;
+
+    /// Builds and submits.
+    fn build_static(&mut self, entries: &[Placed]) -> Result<u64, GpuError>;
+
+    fn build_dynamic(&mut self, entries: &[Placed], encoder: &mut CommandEncoder) -> u64;
+
+    fn dynamic_structure(&self) -> Structure<'_>;
+
+    fn resource(&self, binding: Binding) -> BindingResource<'_>;
+
+    fn memory_bytes(&self) -> u64;
+}

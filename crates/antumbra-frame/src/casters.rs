@@ -1,0 +1,79 @@
+//! Keeps the acceleration structures in step with the scene. Nothing is built until a frame traces.
+
+use antumbra_accel::{Accel, Entry, MeshKey, Structure};
+use antumbra_data::{Mesh, Slot, Store};
+use antumbra_timing::{Built, Timer};
+use glam::DVec3;
+use wgpu::Queue;
+
+use crate::error::Result;
+use crate::stats::Stopwatch;
+
+#[derive(Debug)]
+pub(crate) struct Casters {
+    pub(crate) accel: Accel,
+    /// The meshes that have a BLAS.
+    meshes: Store<Mesh>,
+    movers: Vec<Entry>,
+    is_built: bool,
+}
+
+impl Casters {
+    pub(crate) fn new(accel: Accel) -> Self {
+        Self { accel, meshes: Store::default(), movers: Vec::new(), is_built: false }
+    }
+
+    pub(crate) fn begin_frame(&mut self) {
+        self.movers.clear();
+        self.is_built = false;
+    }
+
+    /// Puts an instance in exactly one of the two TLAS.
+    #[inline]
+    pub(crate) fn set(&mut self, entry: Entry, is_moving: bool) -> Result<()> {
+        if is_moving {
+            self.accel.remove_static(entry.slot);
+            self.movers.push(entry);
+        } else {
+            self.accel.set_static(entry)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn remove(&mut self, slot: Slot) {
+        self.accel.remove_static(slot);
+    }
+
+    pub(crate) fn moving_count(&self) -> u32 {
+        self.movers.len() as u32
+    }
+
+    /// Builds and submits whatever this frame needs, unless that has been done.
+    pub(crate) fn build(
+        &mut self,
+        queue: &Queue,
+        (meshes, eye): (&Store<Mesh>, DVec3),
+        timer: Option<&mut Timer>,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<()> {
+        if std::mem::replace(&mut self.is_built, true) {
+            return Ok(());
+        }
+        self.accel.set_meshes(meshes.changes_since(&self.meshes).map(|(index, mesh)| (MeshKey(index as u32), mesh)))?;
+        self.meshes = meshes.clone();
+        self.accel.build_static(eye)?;
+        stopwatch.lap("static_tlas");
+
+        let Some(build) = self.accel.build_dynamic(self.movers.iter().copied())? else { return Ok(()) };
+        let built = match self.accel.dynamic_structure() {
+            Structure::Tlas(tlas) => Built::Tlas(tlas),
+            Structure::Buffer(buffer) => Built::Buffer(buffer),
+        };
+        match timer {
+            Some(timer) => queue.submit(timer.bracket("dynamic_tlas", built, build)),
+            None => queue.submit([build]),
+        };
+        stopwatch.lap("dynamic_tlas");
+        Ok(())
+    }
+}

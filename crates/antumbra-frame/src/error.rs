@@ -1,0 +1,40 @@
+use antumbra_accel::AccelError;
+use antumbra_gpu::GpuError;
+
+/// Why a renderer refused a call.
+///
+/// A frame that is refused for its camera, its lights, its poses or its target changes nothing. After any other error,
+/// make a new renderer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// The device lacks these features of the [floor](antumbra_gpu::FLOOR).
+    #[error("the device lacks {}", .0.join(", "))]
+    BelowFloor(Vec<&'static str>),
+    /// This part of the frame data holds a number that is not finite, or is out of its range.
+    #[error("{0} holds a number that is not finite, or is out of range")]
+    Unsound(String),
+    /// The target is not as [`Renderer::create_target`](crate::Renderer::create_target) describes.
+    #[error("a target must be one 2D Rgba8Unorm image, at least a pixel in size, with STORAGE_BINDING")]
+    Target,
+    /// A shader did not compile.
+    #[error("a shader did not compile: {0}")]
+    Shader(String),
+    /// The acceleration structures refused.
+    #[error(transparent)]
+    Accel(AccelError),
+    /// The device failed, or one of its limits or ours was passed.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+}
+
+impl From<AccelError> for RenderError {
+    fn from(error: AccelError) -> Self {
+        match error {
+            AccelError::Gpu(error) => Self::Gpu(error),
+            other => Self::Accel(other),
+        }
+    }
+}
+
+pub(crate) type Result<T> = std::result::Result<T, RenderError>;

@@ -1,0 +1,18 @@
+use glam::UVec2;
+use wgpu::{Buffer, BufferUsages};
+
+use super::visibility::Raster;
+use crate::error::Result;
+use crate::recording::{Named, Recorder};
+
+/// `PYRAMID_CELL` in the shaders.
+const CELL: u32 = 8;
+
+pub(super) fn depth_pyramid(recorder: &mut Recorder, raster: &Raster) -> Result<Named<Buffer>> {
+    let base = recorder.size.map(|pixels| pixels.div_ceil(CELL));
+    let levels = std::iter::successors(Some(base), |&size| (size != UVec2::ONE).then(|| (size + 1) / 2));
+    let cells = levels.map(|size| u64::from(size.element_product())).sum();
+    let pyramid = recorder.buffer("pyramid", cells, BufferUsages::empty())?;
+    recorder.compute("depth_pyramid", &[("base", base), ("reduce", UVec2::ONE)], &[raster, &pyramid])?;
+    Ok(pyramid)
+}

@@ -1,0 +1,86 @@
+use antumbra_data::Slot;
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, UVec2, Vec2};
+use wgpu::util::DeviceExt;
+use wgpu::{Buffer, BufferUsages, Device, Queue};
+
+use crate::error::Result;
+use crate::recording::{Named, Recorder};
+use crate::scene::Scene;
+
+/// The surface behind a point of the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pick {
+    /// Whose it is.
+    pub picked: Picked,
+    /// How far it is from the eye.
+    pub distance: f32,
+    /// Where it is in the world.
+    pub position: DVec3,
+}
+
+/// An object that was picked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Picked {
+    /// A mesh's instance.
+    #[non_exhaustive]
+    Instance {
+        /// Its slot.
+        slot: Slot,
+        /// The index of the triangle in its mesh.
+        triangle: u32,
+    },
+    /// An SDF object.
+    #[non_exhaustive]
+    Sdf {
+        /// Its index in the frame data's list.
+        index: usize,
+    },
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Picking {
+    point: Vec2,
+    slot: u32,
+    triangle: u32,
+    sdf: u32,
+    distance: f32,
+}
+
+/// A pick that has been recorded.
+pub(crate) struct Asked(Named<Buffer>);
+
+pub(crate) fn pick(recorder: &mut Recorder, point: Vec2) -> Result<Asked> {
+    let buffer = recorder.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some("picking"),
+        contents: bytemuck::bytes_of(&Picking { point, ..Picking::zeroed() }),
+        usage: BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+    });
+    let picking = Named::new("picking", buffer);
+    recorder.compute("pick", &[("pick", UVec2::ONE)], &[&picking])?;
+    Ok(Asked(picking))
+}
+
+impl Asked {
+    pub(crate) fn answer(&self, device: &Device, queue: &Queue, scene: &Scene, size: UVec2) -> Result<Option<Pick>> {
+        let Picking { point, slot, triangle, sdf, distance } = antumbra_gpu::read_buffer(device, queue, &self.0)?[0];
+        let instance = (slot < Slot::LIMIT).then_some(Picked::Instance { slot: Slot(slot), triangle });
+        let picked = scene.sdfs.index_in_frame(sdf).map(|index| Picked::Sdf { index }).or(instance);
+        let direction = scene.camera.direction_through(point.as_dvec2(), size.as_dvec2());
+        Ok(picked.map(|picked| Pick { picked, distance, position: scene.camera.eye + direction * f64::from(distance) }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_record_is_laid_out_as_the_shader_reads_it() {
+        let module = crate::recording::module_with_everything("pick");
+        antumbra_shaders::assert_layout!(module, "Picking", Picking { point, slot, triangle, sdf, distance });
+    }
+}

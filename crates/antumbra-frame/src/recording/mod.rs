@@ -1,0 +1,26 @@
+//! The one helper through which passes get their pipelines, their bind groups and their scratch resources.
+//!
+//! A shader's bindings are found by name: what the pass hands over, and then the scene's own buffers. Group 0 holds all
+//! of those, group 1 the textures, and group 2 the tracer.
+
+mod layout;
+mod named;
+mod pipelines;
+mod recorder;
+mod transients;
+mod variant;
+
+pub(crate) use named::{Bindings, Named};
+pub(crate) use pipelines::Pipelines;
+pub(crate) use recorder::Recorder;
+pub(crate) use transients::{Image, Transients};
+pub(crate) use variant::{Switch, Variant};
+
+const TEXTURE_GROUP: u32 = 1;
+const TRACER_GROUP: u32 = 2;
+
+#[cfg(test)]
+pub(crate) fn module_with_everything(shader: &str) -> wgpu::naga::Module {
+    let shader = antumbra_shaders::Shader::all().find(|it| it.name() == shader).unwrap();
+    variant::tests::everything().compose(&mut Default::default(), shader).unwrap()
+}

@@ -1,0 +1,143 @@
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use antumbra_shaders::{Composer, Shader};
+use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+use wgpu::{BindGroupLayout, ComputePipeline, Device, PipelineLayout, RenderPipeline, ShaderModule};
+
+use super::layout::Reflection;
+use super::variant::Dependence;
+use super::{TEXTURE_GROUP, TRACER_GROUP, Variant};
+use crate::RenderError;
+use crate::error::Result;
+
+/// Every pipeline that has been needed, by what it was specialised for.
+#[derive(Debug)]
+pub(crate) struct Pipelines {
+    device: Device,
+    precompile: bool,
+    composer: Composer,
+    shaders: HashMap<&'static str, (Shader, Dependence)>,
+    /// By shader, entry point and variant.
+    compute: HashMap<(&'static str, &'static str, Variant), Arc<Pipeline<ComputePipeline>>>,
+    /// By shader, the pass's own number for its fixed-function state, and variant.
+    render: HashMap<(&'static str, u32, Variant), Arc<Pipeline<RenderPipeline>>>,
+    compiled: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Pipeline<T> {
+    pub(crate) inner: T,
+    pub(super) group_layout: BindGroupLayout,
+    pub(super) reflection: Reflection,
+}
+
+impl Pipelines {
+    pub(crate) fn new(device: &Device, precompile: bool) -> Self {
+        Self {
+            device: device.clone(),
+            precompile,
+            composer: Composer::default(),
+            shaders: Shader::all().map(|shader| (shader.name(), (shader, Dependence::of(shader)))).collect(),
+            compute: HashMap::new(),
+            render: HashMap::new(),
+            compiled: 0,
+        }
+    }
+
+    /// How many have been compiled so far.
+    pub(crate) fn compiled(&self) -> u32 {
+        self.compiled
+    }
+
+    pub(super) fn compute(
+        &mut self,
+        shader: &'static str,
+        function: &'static str,
+        variant: &Variant,
+    ) -> Result<Arc<Pipeline<ComputePipeline>>> {
+        let key = (shader, function, variant.narrowed(self.shaders[shader].1));
+        if let Some(pipeline) = self.compute.get(&key) {
+            return Ok(Arc::clone(pipeline));
+        }
+        let pipeline = self.compile(shader, &[function], &key.2, |device, module, layout| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(function),
+                layout: Some(layout),
+                module,
+                entry_point: Some(function),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        })?;
+        // Pipelines for SDF trees that are gone would only pile up.
+        if let Some(code) = &key.2.sdf_code {
+            self.compute.retain(|(.., other), _| other.sdf_code.as_ref().is_none_or(|other| other == code));
+        }
+        self.compute.insert(key, Arc::clone(&pipeline));
+        Ok(pipeline)
+    }
+
+    /// Compiles a tracing pass for each other way that the two TLAS can be empty or not, if the settings ask for that.
+    pub(crate) fn precompile(&mut self, shader: &'static str, variant: &Variant) -> Result<()> {
+        let Some(mut tracer) = variant.tracer.filter(|_| self.precompile) else { return Ok(()) };
+        for filled in [(true, true), (true, false), (false, true)] {
+            (tracer.has_static, tracer.has_dynamic) = filled;
+            let mut sibling = variant.clone();
+            sibling.tracer = Some(tracer);
+            self.compute(shader, shader, &sibling)?;
+        }
+        Ok(())
+    }
+
+    /// A pipeline whose entry points are `vertex` and `fragment`. `state` stands for all else that `create` puts in it.
+    pub(crate) fn render(
+        &mut self,
+        shader: &'static str,
+        state: u32,
+        variant: &Variant,
+        create: impl FnOnce(&Device, &ShaderModule, &PipelineLayout) -> RenderPipeline,
+    ) -> Result<Arc<Pipeline<RenderPipeline>>> {
+        let key = (shader, state, variant.narrowed(self.shaders[shader].1));
+        if let Some(pipeline) = self.render.get(&key) {
+            return Ok(Arc::clone(pipeline));
+        }
+        let pipeline = self.compile(shader, &["vertex", "fragment"], &key.2, create)?;
+        self.render.insert(key, Arc::clone(&pipeline));
+        Ok(pipeline)
+    }
+
+    fn compile<T>(
+        &mut self,
+        shader: &'static str,
+        functions: &[&str],
+        variant: &Variant,
+        create: impl FnOnce(&Device, &ShaderModule, &PipelineLayout) -> T,
+    ) -> Result<Arc<Pipeline<T>>> {
+        tracing::debug!("compiling {shader} {functions:?}");
+        let (device, label) = (&self.device, Some(shader));
+        let module = variant.compose(&mut self.composer, self.shaders[shader].0)?;
+        let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&module);
+        let info = info.map_err(|error| RenderError::Shader(error.to_string()))?;
+        let reflection = Reflection::of(&module, &info, functions);
+
+        let entries: &Vec<_> = &reflection.bindings.iter().map(|(_, entry)| *entry).collect();
+        let group_layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let uses = |group: u32| reflection.uses_group[group as usize];
+        let textures = variant.textures.filter(|_| uses(TEXTURE_GROUP)).map(|capacity| capacity.layout(device));
+        let tracer = variant.tracer.filter(|_| uses(TRACER_GROUP)).map(|tracer| tracer.layout(device));
+        let bind_group_layouts = &[Some(&group_layout), textures.as_ref(), tracer.as_ref()];
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts,
+            immediate_size: 0,
+        });
+
+        let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+        let inner =
+            create(device, &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }), &layout);
+        self.compiled += 1;
+        Ok(Arc::new(Pipeline { inner, group_layout, reflection }))
+    }
+}

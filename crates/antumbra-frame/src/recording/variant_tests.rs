@@ -1,0 +1,91 @@
+//! Needs no GPU: every variant of every shader is valid, and can be written for Vulkan, Metal and Direct3D.
+
+use std::collections::HashSet;
+
+use antumbra_accel::Tracer;
+use antumbra_sdf::{Join, Node, Program, Shape};
+use glam::{Quat, Vec3};
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use rayon::prelude::*;
+
+use super::*;
+
+fn sdf_code() -> SdfCode {
+    let shapes = [
+        Shape::Sphere { radius: 1.0 },
+        Shape::Plane,
+        Shape::Box { size: Vec3::ONE, round: 0.1 },
+        Shape::Cylinder { radius: 1.0, height: 1.0, round: 0.1 },
+        Shape::Capsule { radius: 1.0, length: 1.0 },
+        Shape::Torus { radius: 1.0, tube: 0.1 },
+        Shape::Gyroid { period: 1.0, thickness: 0.1 },
+    ];
+    let joins = [Join::Union, Join::Subtraction, Join::Intersection].into_iter().cycle();
+    let join = |tree: Node, (shape, join)| Node::join(join, 0.1, [tree, Node::shape(shape)]);
+    let seed = Node::shape(Shape::Plane).onion(0.1).placed(Vec3::X, Quat::IDENTITY, 2.0).named("#import \" */ \\\n}");
+    SdfCode::of(&Program::compile([&shapes.into_iter().zip(joins).fold(seed, join)]))
+}
+
+/// Every variant that a frame can have.
+fn all() -> Vec<Variant> {
+    let mut tracers = vec![None];
+    for (tracer, bits) in
+        [Tracer::RayQuery, Tracer::Compute].into_iter().flat_map(|it| (0..8).map(move |bits| (it, bits)))
+    {
+        let mut shader = TracerShader::new(tracer);
+        [shader.has_static, shader.has_dynamic, shader.has_cutouts] = [1, 2, 4].map(|bit| bits & bit != 0);
+        tracers.push(Some(shader));
+    }
+    let code = sdf_code();
+    let complete = |variant: Variant, tracer: Option<TracerShader>| {
+        let textures = variant.has(Switch::Textures).then_some(TextureCapacity { textures: 4, samplers: 2 });
+        let has_instances = tracer.is_some_and(|it| it.has_static || it.has_dynamic || it.has_cutouts);
+        let is_possible = variant.has(Switch::Shadows) == tracer.is_some()
+            && (variant.has(Switch::Meshes) || !has_instances)
+            && (variant.has(Switch::OcclusionCulling) || !variant.has(Switch::LatePhase));
+        let code = variant.has(Switch::Sdfs).then(|| code.clone());
+        is_possible.then(|| variant.with_parts(textures, tracer, code))
+    };
+    let switched = (0..1 << SWITCHES.len()).map(|switches| Variant { switches, ..Variant::default() });
+    switched.flat_map(|variant| tracers.iter().filter_map(move |tracer| complete(variant.clone(), *tracer))).collect()
+}
+
+pub(crate) fn everything() -> Variant {
+    all().pop().unwrap()
+}
+
+fn translate(module: &Module) -> std::result::Result<(), Box<dyn std::error::Error>> {
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module)?;
+    spv::write_vec(module, &info, &spv::Options { lang_version: (1, 5), ..Default::default() }, None)?;
+
+    let options = msl::Options { lang_version: (3, 1), ..Default::default() };
+    let (_, written) = msl::write_string(module, &info, &options, &Default::default())?;
+    written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
+
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_5, ..Default::default() };
+    let written = hlsl::Writer::new(&mut String::new(), &options, &Default::default()).write(module, &info, None)?;
+    Ok(written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
+}
+
+#[test]
+fn every_shader_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
+    let variants = all();
+    let mut jobs = Vec::new();
+    for shader in Shader::all() {
+        let runs = |variant: &&Variant| {
+            (variant.tracer.is_some() || !shader.imports("tracer"))
+                && (variant.sdf_code.is_some() || shader.name() != "sdf_march")
+        };
+        let (dependence, mut seen) = (Dependence::of(shader), HashSet::new());
+        let distinct =
+            variants.iter().filter(runs).map(|it| it.narrowed(dependence)).filter(|it| seen.insert(it.clone()));
+        jobs.extend(distinct.map(|variant| (shader, variant)));
+    }
+    assert!(Shader::all().all(|shader| jobs.iter().any(|job| job.0 == shader)));
+    jobs.par_iter().for_each_init(Composer::default, |composer, (shader, variant)| {
+        let name = format!("{} with switches {:b} and {:?}", shader.name(), variant.switches, variant.tracer);
+        let module = variant.compose(composer, *shader).unwrap_or_else(|error| panic!("{name}: {error}"));
+        translate(&module).unwrap_or_else(|error| panic!("{name}: {error:?}"));
+    });
+}

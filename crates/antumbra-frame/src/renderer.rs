@@ -1,0 +1,202 @@
+use antumbra_accel::{Accel, Tracer};
+use antumbra_data::FrameData;
+use antumbra_gpu::{GpuError, catch};
+use antumbra_timing::{FrameTimes, Timer};
+use glam::{UVec2, Vec2};
+use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages};
+
+use crate::casters::Casters;
+use crate::error::Result;
+use crate::recording::{Named, Pipelines, Recorder, Transients, Variant};
+use crate::scene::Scene;
+use crate::stats::Stopwatch;
+use crate::{FrameStats, Options, Pick, RenderError, Settings, View, passes};
+
+/// Draws frames on the caller's device, and keeps between them what frame data says only once.
+#[derive(Debug)]
+pub struct Renderer {
+    device: Device,
+    queue: Queue,
+    scene: Scene,
+    casters: Casters,
+    pipelines: Pipelines,
+    transients: Transients,
+    timer: Option<Timer>,
+    /// The size and the options of the last picture.
+    last_drawn: Option<(UVec2, Options)>,
+}
+
+impl Renderer {
+    /// The most lights that a frame may have.
+    pub const MAX_LIGHTS: usize = 256;
+    /// The most SDF objects that a frame may have. Every ray tests each one's box.
+    pub const MAX_SDF_OBJECTS: usize = 4096;
+
+    /// A renderer with an empty scene. The device needs [`antumbra_gpu::FLOOR`], and limits that allow binding arrays;
+    /// it uses [`Tracer::features`] and [`Timer::FEATURES`] where it has them.
+    pub fn new(device: &Device, queue: &Queue, settings: Settings) -> Result<Self> {
+        let gaps = antumbra_gpu::gaps(device.features());
+        if !gaps.is_empty() {
+            return Err(RenderError::BelowFloor(gaps));
+        }
+        let mut accel = antumbra_accel::Settings::new(settings.tracer.unwrap_or(Tracer::best_for(device.features())));
+        accel.dynamic_capacity = settings.dynamic_capacity;
+        catch(device, || {
+            Ok(Self {
+                device: device.clone(),
+                queue: queue.clone(),
+                scene: Scene::new(device, queue),
+                casters: Casters::new(Accel::new(device, queue, accel)?),
+                pipelines: Pipelines::new(device, settings.precompile),
+                transients: Transients::new(device),
+                timer: Timer::new(device, queue).filter(|_| settings.timing),
+                last_drawn: None,
+            })
+        })
+    }
+
+    /// What answers its rays.
+    pub fn tracer(&self) -> Tracer {
+        self.casters.accel.shader().tracer
+    }
+
+    /// A texture to draw into, which can be read back and sampled. Any `Rgba8Unorm` image with `STORAGE_BINDING` will do
+    /// as well. It receives sRGB bytes.
+    pub fn create_target(&self, [width, height]: [u32; 2]) -> Result<Texture> {
+        let maximum = self.device.limits().max_texture_dimension_2d;
+        GpuError::check_limit("pixels along a side of the picture", width.max(height).into(), maximum.into())?;
+        if width.min(height) == 0 {
+            return Err(RenderError::Target);
+        }
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some("picture"),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: TextureFormat::Rgba8Unorm,
+            usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+            view_formats: &[],
+        };
+        catch(&self.device, || Ok(self.device.create_texture(&descriptor)))
+    }
+
+    /// Takes in the frame's changes, and submits its picture. It does not wait for the GPU.
+    pub fn render(&mut self, frame: &FrameData, target: &Texture, options: &Options) -> Result<FrameStats> {
+        let is_one_image = target.dimension() == wgpu::TextureDimension::D2
+            && [target.depth_or_array_layers(), target.mip_level_count(), target.sample_count()] == [1; 3];
+        let is_writable = target.usage().contains(TextureUsages::STORAGE_BINDING);
+        if !(is_one_image && is_writable && target.format() == TextureFormat::Rgba8Unorm) {
+            return Err(RenderError::Target);
+        }
+        self.run(frame, Some(target), options)
+    }
+
+    /// Takes in a frame that is not to be drawn, as while a window is minimised. No frame may be left out, because each
+    /// holds only changes.
+    pub fn skip(&mut self, frame: &FrameData, options: &Options) -> Result<FrameStats> {
+        self.run(frame, None, options)
+    }
+
+    /// What a ray through `point` of the last picture meets first, in pixels from its top left corner. Back faces count,
+    /// and Moving Instances that were left out do not. It waits for the GPU.
+    pub fn pick(&mut self, point: Vec2) -> Result<Option<Pick>> {
+        let Some((size, options)) = self.last_drawn.filter(|_| point.is_finite()) else { return Ok(None) };
+        catch(&self.device.clone(), || {
+            self.casters.build(&self.queue, self.scene.traced(), None, &mut Stopwatch::start())?;
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            self.scene.set_view(size, options.view, self.casters.accel.origin(), &mut encoder);
+            let mut recorder = Recorder { timer: None, ..self.recorder(&mut encoder, size, &options, true) };
+            let asked = passes::pick::pick(&mut recorder, point)?;
+            self.queue.submit([encoder.finish()]);
+            asked.answer(&self.device, &self.queue, &self.scene, size)
+        })
+    }
+
+    /// The GPU's times for the oldest frame that has finished and has not been returned yet. It never waits, and is
+    /// always `None` without [`Settings::timing`].
+    pub fn finished_times(&mut self) -> Option<FrameTimes> {
+        self.timer.as_mut()?.finished()
+    }
+
+    fn run(&mut self, frame: &FrameData, target: Option<&Texture>, options: &Options) -> Result<FrameStats> {
+        let mut stopwatch = Stopwatch::start();
+        Scene::check(frame)?;
+        let (before, compiled_before) = (self.casters.accel.stats(), self.pipelines.compiled());
+        let uploaded = catch(&self.device.clone(), || self.submit(frame, target, options, &mut stopwatch));
+        let uploaded = uploaded.inspect_err(|_| self.timer.iter_mut().for_each(Timer::abandon_frame))?;
+        let after = self.casters.accel.stats();
+        Ok(FrameStats {
+            static_instances: after.static_instances,
+            moving_instances: self.casters.moving_count(),
+            moving_instances_left_out: if options.shadows { after.left_out } else { 0 },
+            instance_writes: frame.writes.len() as u32,
+            static_builds: (after.static_builds - before.static_builds) as u32,
+            dynamic_builds: (after.dynamic_builds - before.dynamic_builds) as u32,
+            is_compacting: after.is_compacting,
+            compiled_pipelines: self.pipelines.compiled() - compiled_before,
+            uploaded_bytes: uploaded + after.uploaded_bytes - before.uploaded_bytes,
+            gpu_memory_bytes: self.scene.memory_bytes() + self.transients.memory_bytes() + after.memory_bytes,
+            cpu_ms: stopwatch.laps,
+        })
+    }
+
+    /// Returns the bytes that the scene uploaded.
+    fn submit(
+        &mut self,
+        frame: &FrameData,
+        target: Option<&Texture>,
+        options: &Options,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<u64> {
+        let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
+        let mut uploaded = self.scene.update(frame, options.view, &mut self.casters, &mut encoder)?;
+        stopwatch.lap("upload");
+
+        let traces =
+            options.shadows && self.scene.lights.count() > 0 && matches!(options.view, View::Lit | View::Shadow);
+        if traces {
+            self.casters.build(&self.queue, self.scene.traced(), self.timer.as_mut(), stopwatch)?;
+        }
+
+        let size = target.map_or(UVec2::ONE, |target| UVec2::new(target.width(), target.height()));
+        uploaded += self.scene.set_view(size, options.view, self.casters.accel.origin(), &mut encoder);
+        if let Some(target) = target {
+            let picture = Named::new("picture", target.create_view(&Default::default()));
+            passes::frame(&mut self.recorder(&mut encoder, size, options, traces), &picture)?;
+            self.transients.drop_unused();
+        }
+        self.last_drawn = target.map(|_| (size, *options));
+        if let Some(timer) = &mut self.timer {
+            timer.end_frame(&mut encoder);
+        }
+        let commands = encoder.finish();
+        stopwatch.lap("record");
+
+        self.queue.submit([commands]);
+        stopwatch.lap("submit");
+        Ok(uploaded)
+    }
+
+    fn recorder<'a>(
+        &'a mut self,
+        encoder: &'a mut CommandEncoder,
+        size: UVec2,
+        options: &Options,
+        traces: bool,
+    ) -> Recorder<'a> {
+        let accel = &mut self.casters.accel;
+        Recorder {
+            device: &self.device,
+            encoder,
+            timer: self.timer.as_mut(),
+            pipelines: &mut self.pipelines,
+            transients: &mut self.transients,
+            scene: &self.scene,
+            variant: Variant::of(&self.scene, options, traces.then(|| accel.shader())),
+            tracer: traces.then(|| accel.bind_group()),
+            size,
+            options: *options,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+use antumbra_accel::Tracer;
+
+/// What a [`Renderer`](crate::Renderer) is made with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What answers rays. `None` takes ray queries where the device has them.
+    pub tracer: Option<Tracer>,
+    /// How many Moving Instances cast shadows. Past it, the lowest slots do.
+    pub dynamic_capacity: u32,
+    /// Whether passes are [timed](crate::Renderer::finished_times), where the device can.
+    pub timing: bool,
+    /// Whether the shadow pass is also compiled ahead for the first and the last Moving Instance and static instance, so
+    /// that their coming and going causes no hitch. Turn it off for a single picture.
+    pub precompile: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let dynamic_capacity = antumbra_accel::Settings::DEFAULT_DYNAMIC_CAPACITY;
+        Self { tracer: None, dynamic_capacity, timing: false, precompile: true }
+    }
+}
+
+/// How one frame is drawn. What is off leaves no pass, binding or code behind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Samples in each pixel.
+    pub samples: Samples,
+    /// What the picture shows.
+    pub view: View,
+    /// Whether lights cast shadows.
+    pub shadows: bool,
+    /// Whether instances that are hidden behind others are skipped.
+    pub occlusion_culling: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { samples: Samples::Four, view: View::Lit, shadows: true, occlusion_culling: true }
+    }
+}
+
+/// Samples in each pixel. Each distinct surface among them is traced and shaded once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Samples {
+    /// One, at the pixel's centre.
+    One,
+    /// Four, on a rotated grid.
+    Four,
+}
+
+impl Samples {
+    /// 1 or 4.
+    pub fn count(self) -> u32 {
+        match self {
+            Self::One => 1,
+            Self::Four => 4,
+        }
+    }
+}
+
+/// What a picture shows. Only `Lit` is tone mapped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum View {
+    /// The shaded scene.
+    Lit,
+    /// 255 where the first light arrives, 0 where it is blocked or the surface faces away, and 128 for the sky.
+    Shadow,
+    /// The logarithm of depth: white at the near plane, and black 2²⁰ times as far.
+    Depth,
+    /// The normal in the world, after normal mapping, from −1 to 1 in each channel.
+    Normal,
+    /// The base colour.
+    Albedo,
+    /// A colour for each slot and each SDF object.
+    Instance,
+}

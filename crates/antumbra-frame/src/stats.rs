@@ -1,0 +1,48 @@
+use std::time::Instant;
+
+/// What one frame held, and what it cost the CPU.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// Instances in the static TLAS.
+    pub static_instances: u32,
+    /// Moving Instances, those left out among them.
+    pub moving_instances: u32,
+    /// Moving Instances that are drawn but cast no shadow, because the dynamic TLAS is full.
+    pub moving_instances_left_out: u32,
+    /// Records written to the instance buffer.
+    pub instance_writes: u32,
+    /// Builds of the static TLAS: 0 or 1.
+    pub static_builds: u32,
+    /// Builds of the dynamic TLAS: 0 or 1.
+    pub dynamic_builds: u32,
+    /// Whether a BLAS still waits for compaction, which will build the static TLAS once more.
+    pub is_compacting: bool,
+    /// Pipelines that had to be compiled.
+    pub compiled_pipelines: u32,
+    /// Bytes sent to the GPU, a TLAS's instance records among them.
+    pub uploaded_bytes: u64,
+    /// Bytes of buffers and textures, without the target. With ray queries it includes an estimate for the driver's
+    /// structures.
+    pub gpu_memory_bytes: u64,
+    /// Milliseconds in each stage that ran, in order: `upload`, `static_tlas`, `dynamic_tlas`, `record` and `submit`.
+    pub cpu_ms: Vec<(&'static str, f64)>,
+}
+
+/// Times stages that follow each other.
+pub(crate) struct Stopwatch {
+    last: Instant,
+    pub(crate) laps: Vec<(&'static str, f64)>,
+}
+
+impl Stopwatch {
+    pub(crate) fn start() -> Self {
+        Self { last: Instant::now(), laps: Vec::with_capacity(5) }
+    }
+
+    /// Ends a stage, and starts the next.
+    pub(crate) fn lap(&mut self, stage: &'static str) {
+        let start = std::mem::replace(&mut self.last, Instant::now());
+        self.laps.push((stage, (self.last - start).as_secs_f64() * 1e3));
+    }
+}

@@ -1,0 +1,115 @@
+// Instances, and their meshes' triangles.
+#define_import_path antumbra::geometry
+#import antumbra::frame::frame
+
+struct Instance {
+    // The columns of the basis.
+    x: vec3f,
+    mesh: u32,
+    y: vec3f,
+    material: u32,
+    z: vec3f,
+    offset: vec3f,
+    anchor: vec3i,
+}
+
+struct Mesh {
+    centre: vec3f,
+    first_vertex: u32,
+    half_size: vec3f,
+    first_triangle: u32,
+}
+
+struct Vertex {
+    position: vec3f,
+    u: f32,
+    normal: vec3f,
+    v: f32,
+    // Four 16-bit fractions each.
+    tangent: vec2u,
+    color: vec2u,
+}
+
+struct Triangle {
+    a: Vertex,
+    b: Vertex,
+    c: Vertex,
+}
+
+@group(0) @binding(1) var<storage> instances: array<Instance>;
+@group(0) @binding(2) var<storage> meshes: array<Mesh>;
+@group(0) @binding(3) var<storage> vertices: array<Vertex>;
+@group(0) @binding(4) var<storage> indices: array<u32>;
+
+// The anchor grid's spacing.
+const CELL: f32 = 64.0;
+
+fn basis_of(instance: Instance) -> mat3x3f {
+    return mat3x3f(instance.x, instance.y, instance.z);
+}
+
+// Whole cells cancel as integers, so the result is as precise far from the origin as at it.
+fn translation_from_eye(instance: Instance) -> vec3f {
+    return vec3f(instance.anchor - frame.eye_anchor) * CELL + (instance.offset - frame.eye_offset);
+}
+
+// Rounded once, and so the very number that the TLAS was built with.
+fn translation_in_tlas(instance: Instance) -> vec3f {
+    return vec3f(instance.anchor - frame.tlas_anchor) * CELL + instance.offset;
+}
+
+// The inverse transpose, which carries normals.
+fn normal_basis_of(instance: Instance) -> mat3x3f {
+    let x = cross(instance.y, instance.z);
+    return mat3x3f(x, cross(instance.z, instance.x), cross(instance.x, instance.y)) * (1.0 / dot(instance.x, x));
+}
+
+fn triangle_of(instance: Instance, triangle: u32) -> Triangle {
+    let first_vertex = meshes[instance.mesh].first_vertex;
+    let first_index = 3u * (meshes[instance.mesh].first_triangle + triangle);
+    return Triangle(
+        vertices[first_vertex + indices[first_index]],
+        vertices[first_vertex + indices[first_index + 1u]],
+        vertices[first_vertex + indices[first_index + 2u]],
+    );
+}
+
+// Each of these, times barycentric weights, is that attribute at a point of the triangle.
+
+fn positions_of(t: Triangle) -> mat3x3f {
+    return mat3x3f(t.a.position, t.b.position, t.c.position);
+}
+
+fn normals_of(t: Triangle) -> mat3x3f {
+    return mat3x3f(t.a.normal, t.b.normal, t.c.normal);
+}
+
+fn uvs_of(t: Triangle) -> mat3x2f {
+    return mat3x2f(t.a.u, t.a.v, t.b.u, t.b.v, t.c.u, t.c.v);
+}
+
+fn tangents_of(t: Triangle) -> mat3x4f {
+    return mat3x4f(unpack_tangent(t.a.tangent), unpack_tangent(t.b.tangent), unpack_tangent(t.c.tangent));
+}
+
+fn colors_of(t: Triangle) -> mat3x4f {
+    return mat3x4f(unpack_color(t.a.color), unpack_color(t.b.color), unpack_color(t.c.color));
+}
+
+fn unpack_tangent(bits: vec2u) -> vec4f {
+    return vec4f(unpack2x16snorm(bits.x), unpack2x16snorm(bits.y));
+}
+
+fn unpack_color(bits: vec2u) -> vec4f {
+    return vec4f(unpack2x16unorm(bits.x), unpack2x16unorm(bits.y));
+}
+
+// `v` at unit length, or `otherwise` if it has none.
+fn normalize_or(v: vec3f, otherwise: vec3f) -> vec3f {
+    let largest = max(abs(v.x), max(abs(v.y), abs(v.z)));
+    if largest < 1e-30 {
+        return otherwise;
+    }
+    // Dividing first keeps the squares of a tiny triangle's normal from underflowing.
+    return normalize(v / largest);
+}

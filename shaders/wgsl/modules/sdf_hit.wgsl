@@ -1,0 +1,46 @@
+// What the SDF march leaves for a sample, and its four-word form.
+#define_import_path antumbra::sdf_hit
+#import antumbra::frame::frame
+
+struct SdfHit {
+    // One more than the object's index, or 0 for no hit.
+    object: u32,
+    // The pixel's first sample that lies on the same patch of surface.
+    part: u32,
+    // Along the camera's axis.
+    depth: f32,
+    normal: vec3f,
+    materials: vec2u,
+    // The second material's share.
+    blend: f32,
+}
+
+// The SDFs' surfaces are found to within this share of their depth: a tenth of a pixel, and never less than f32 holds.
+fn sdf_tolerance() -> f32 {
+    return max(0.1 * frame.pixel_size, 2e-6);
+}
+
+// The lower half of an octahedron folded over the upper, and back (Cigolle and others, "A Survey of Efficient
+// Representations for Independent Unit Vectors", 2014).
+fn fold(v: vec3f) -> vec2f {
+    return select(v.xy, (1.0 - abs(v.yx)) * select(vec2f(-1.0), vec2f(1.0), v.xy >= vec2f()), v.z < 0.0);
+}
+
+fn pack_hit(hit: SdfHit) -> vec4u {
+    let on_octahedron = hit.normal / max(dot(abs(hit.normal), vec3f(1.0)), 1e-30);
+    return vec4u(
+        hit.object | (hit.part << 16u) | (u32(hit.blend * 16383.0) << 18u),
+        bitcast<u32>(hit.depth),
+        pack2x16snorm(fold(on_octahedron)),
+        hit.materials.x | (hit.materials.y << 16u),
+    );
+}
+
+fn unpack_hit(bits: vec4u) -> SdfHit {
+    let flat = unpack2x16snorm(bits.z);
+    let z = 1.0 - abs(flat.x) - abs(flat.y);
+    let normal = normalize(vec3f(fold(vec3f(flat, z)), z));
+    let materials = vec2u(bits.w & 0xffffu, bits.w >> 16u);
+    let blend = f32(bits.x >> 18u) / 16383.0;
+    return SdfHit(bits.x & 0xffffu, (bits.x >> 16u) & 3u, bitcast<f32>(bits.y), normal, materials, blend);
+}

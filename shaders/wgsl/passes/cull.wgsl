@@ -1,0 +1,161 @@
+// Turns the draw list into indirect draws of what may be seen. Survivors keep the list's order, so ties in depth fall
+// the same way in every run: `test` sets a bit for each, `count` sums the bits, and `emit` writes each at its rank.
+//
+// With occlusion culling it runs twice (Haar and Aaltonen, "GPU-Driven Rendering Pipelines", 2015). The early phase takes
+// what was not hidden in the last frame. The late one tests everything against the early one's depth, and takes the rest.
+#import antumbra::frame::{clip_position, frame}
+#import antumbra::depth::{PYRAMID_CELL, cell_index, first_level, next_level}
+#import antumbra::geometry::{basis_of, instances, meshes, translation_from_eye}
+
+// A run of the draw list with one mesh.
+struct Batch {
+    start: u32,
+    end: u32,
+    index_count: u32,
+    first_index: u32,
+    first_vertex: u32,
+}
+
+struct IndexedDraw {
+    index_count: u32,
+    instance_count: u32,
+    first_index: u32,
+    first_vertex: u32,
+    first_instance: u32,
+}
+
+@group(0) @binding(20) var<storage> draw_list: array<u32>;
+@group(0) @binding(21) var<storage> batches: array<Batch>;
+@group(0) @binding(22) var<storage> pyramid: array<f32>;
+// By slot.
+@group(0) @binding(23) var<storage, read_write> was_hidden: array<u32>;
+// A bit for each entry of the draw list, and for each word of those, how many bits are set before it.
+@group(0) @binding(24) var<storage, read_write> survivors: array<atomic<u32>>;
+@group(0) @binding(25) var<storage, read_write> ranks: array<u32>;
+@group(0) @binding(26) var<storage, read_write> drawn_slots: array<u32>;
+@group(0) @binding(27) var<storage, read_write> draws: array<IndexedDraw>;
+
+// Both tests give an instance this much benefit of the doubt, relatively, which is far more than rounding can take.
+const DOUBT: f32 = 1.001;
+
+// An instance's box, as a centre and three half edges in clip space's x, y and w.
+struct ClipBox {
+    centre: vec3f,
+    edges: mat3x3f,
+}
+
+fn clip_box(slot: u32) -> ClipBox {
+    let instance = instances[slot];
+    let mesh = meshes[instance.mesh];
+    let half = mesh.half_size * DOUBT;
+    let x = clip_position(instance.x * half.x).xyw;
+    let y = clip_position(instance.y * half.y).xyw;
+    let z = clip_position(instance.z * half.z).xyw;
+    return ClipBox(clip_position(basis_of(instance) * mesh.centre + translation_from_eye(instance)).xyw, mat3x3f(x, y, z));
+}
+
+// The most that `dot(plane, point)` is in the box.
+fn farthest_along(box: ClipBox, plane: vec3f) -> f32 {
+    return dot(plane, box.centre) + dot(abs(plane * box.edges), vec3f(1.0));
+}
+
+fn is_in_frustum(box: ClipBox) -> bool {
+    let across = min(farthest_along(box, vec3f(1.0, 0.0, DOUBT)), farthest_along(box, vec3f(-1.0, 0.0, DOUBT)));
+    let down = min(farthest_along(box, vec3f(0.0, 1.0, DOUBT)), farthest_along(box, vec3f(0.0, -1.0, DOUBT)));
+    return min(across, down) >= 0.0 && farthest_along(box, vec3f(0.0, 0.0, DOUBT)) >= frame.near;
+}
+
+fn is_hidden(box: ClipBox) -> bool {
+    let nearest = -farthest_along(box, vec3f(0.0, 0.0, -1.0));
+    if nearest <= frame.near {
+        return false;
+    }
+    var lower = vec2f(1.0);
+    var upper = vec2f(-1.0);
+    for (var corner = 0u; corner < 8u; corner++) {
+        let point = box.centre + box.edges * select(vec3f(-1.0), vec3f(1.0), (vec3u(corner) & vec3u(1u, 2u, 4u)) != vec3u());
+        let on_screen = vec2f(point.x, -point.y) / point.z;
+        lower = min(lower, on_screen);
+        upper = max(upper, on_screen);
+    }
+    // A pixel's margin covers the rasterizer's snapping.
+    let size = vec2f(frame.size);
+    var first = vec2u(clamp((lower * 0.5 + 0.5) * size - 1.0, vec2f(), size - 1.0)) / PYRAMID_CELL;
+    var last = vec2u(clamp((upper * 0.5 + 0.5) * size + 1.0, vec2f(), size - 1.0)) / PYRAMID_CELL;
+    var level = first_level();
+    while any(last > first + 3u) {
+        level = next_level(level);
+        first /= 2u;
+        last /= 2u;
+    }
+    var farthest = 1.0;
+    for (var y = first.y; y <= last.y; y++) {
+        for (var x = first.x; x <= last.x; x++) {
+            farthest = min(farthest, pyramid[cell_index(level, vec2u(x, y))]);
+        }
+    }
+    return frame.near / nearest * DOUBT < farthest;
+}
+
+@compute @workgroup_size(256)
+fn test(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= frame.draw_count {
+        return;
+    }
+    let slot = draw_list[id.x];
+    let box = clip_box(slot);
+    var survives = is_in_frustum(box);
+#ifdef LATE_PHASE
+    if survives {
+        let hidden = is_hidden(box);
+        survives = was_hidden[slot] != 0u && !hidden;
+        was_hidden[slot] = u32(hidden);
+    }
+#else ifdef OCCLUSION_CULLING
+    survives = survives && was_hidden[slot] == 0u;
+#endif
+    if survives {
+        atomicOr(&survivors[id.x / 32u], 1u << (id.x % 32u));
+    }
+}
+
+var<workgroup> totals: array<u32, 256>;
+
+// One workgroup, in which each thread has a stretch of the words.
+@compute @workgroup_size(256)
+fn count(@builtin(local_invocation_index) thread: u32) {
+    let words = frame.draw_count / 32u + 1u;
+    let stretch = (words + 255u) / 256u;
+    let end = min(words, (thread + 1u) * stretch);
+    var total = 0u;
+    for (var word = thread * stretch; word < end; word++) {
+        total += countOneBits(atomicLoad(&survivors[word]));
+    }
+    totals[thread] = total;
+    workgroupBarrier();
+    var before = 0u;
+    for (var earlier = 0u; earlier < thread; earlier++) {
+        before += totals[earlier];
+    }
+    for (var word = thread * stretch; word < end; word++) {
+        ranks[word] = before;
+        before += countOneBits(atomicLoad(&survivors[word]));
+    }
+}
+
+// How many entries before this one survived.
+fn rank(entry: u32) -> u32 {
+    return ranks[entry / 32u] + countOneBits(atomicLoad(&survivors[entry / 32u]) & ((1u << (entry % 32u)) - 1u));
+}
+
+@compute @workgroup_size(256)
+fn emit(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < frame.draw_count && ((atomicLoad(&survivors[id.x / 32u]) >> (id.x % 32u)) & 1u) != 0u {
+        drawn_slots[rank(id.x)] = draw_list[id.x];
+    }
+    if id.x < frame.batch_count {
+        let batch = batches[id.x];
+        let first = rank(batch.start);
+        draws[id.x] = IndexedDraw(batch.index_count, rank(batch.end) - first, batch.first_index, batch.first_vertex, first);
+    }
+}

@@ -1,0 +1,33 @@
+// Finds what one ray from the eye meets first, among both TLAS and the SDFs.
+#import antumbra::frame::{direction_through, frame}
+#import antumbra::tracer::{Ray, closest_hit}
+#ifdef SDFS
+#import antumbra::sdf_hit::sdf_tolerance
+#import antumbra::sdf_trace::{Cone, march}
+#endif
+
+struct Picking {
+    // In: the point of the picture.
+    point: vec2f,
+    // Out: `NO_SLOT` if no mesh was hit, and `frame.sdf_count` if no SDF was hit before it.
+    slot: u32,
+    triangle: u32,
+    sdf: u32,
+    distance: f32,
+}
+
+@group(0) @binding(20) var<storage, read_write> picking: Picking;
+
+@compute @workgroup_size(1)
+fn pick() {
+    let through = direction_through(picking.point);
+    let direction = normalize(through);
+    let start = frame.near * length(through);
+    let hit = closest_hit(Ray(frame.eye_in_tlas + start * direction, direction, 1e18));
+    picking = Picking(picking.point, hit.slot, hit.triangle, frame.sdf_count, start + hit.distance);
+#ifdef SDFS
+    let found = march(Cone(vec3f(), direction, start, picking.distance, 0.0, sdf_tolerance()), false);
+    picking.sdf = found.object;
+    picking.distance = found.distance;
+#endif
+}
