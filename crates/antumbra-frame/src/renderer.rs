@@ -170,10 +170,9 @@ impl Renderer {
         if let Some(timer) = &mut self.timer {
             timer.end_frame(&mut encoder);
         }
-        let commands = encoder.finish();
         stopwatch.lap("record");
 
-        self.queue.submit([commands]);
+        self.queue.submit([encoder.finish()]);
         stopwatch.lap("submit");
         Ok(uploaded)
     }

@@ -1,1 +1,40 @@
-//! x
+//! A bevy_ecs world that advances in ticks, and turns itself into frame data. It knows no GPU.
+//!
+//! Game state changes in **ticks** of 1/64 s. A frame falls between the two newest ticks, and shows a blend of them.
+//! Whatever a tick moves carries a [`PreviousWorldTransform`], and that alone makes it a **Moving Instance**. The rest
+//! costs nothing from one frame to the next.
+//!
+//! ```
+//! use antumbra_data::{Material, shapes};
+//! use antumbra_world::{MeshInstance, Stage, Transform};
+//! use bevy_ecs::prelude::Query;
+//!
+//! let mut stage = Stage::default();
+//! let mesh = stage.assets_mut().meshes.add(shapes::sphere(1.0, 16)?);
+//! let material = stage.assets_mut().materials.add(Material::default());
+//! stage.world_mut().spawn(MeshInstance::new(mesh, material));
+//! stage.add_systems(|mut all: Query<&mut Transform>| all.iter_mut().for_each(|mut it| it.translation.x += 1.0));
+//!
+//! stage.advance_to(2.5 / 64.0);
+//! let (_, ball) = stage.prepare().writes[0];
+//! assert!(ball.moving && ball.pose.position().x == 2.5);
+//! # Ok::<(), antumbra_data::InvalidMesh>(())
+//! ```
+
+mod blend;
+mod camera_path;
+mod clock;
+mod hierarchy;
+mod motion;
+mod objects;
+mod prepare;
+mod slots;
+mod stage;
+mod transform;
+
+pub use camera_path::{CameraKey, CameraPath};
+pub use clock::Clock;
+pub use motion::{Expires, Motion, Move, MoveKind};
+pub use objects::{Lamp, MaterialOverride, MeshInstance, SdfInstance};
+pub use stage::{Stage, Viewpoint};
+pub use transform::{PreviousWorldTransform, Transform, WorldTransform};

@@ -1,0 +1,95 @@
+use std::borrow::Cow;
+use std::path::{Component, Path};
+
+use base64::Engine;
+use gltf::json::buffer::View;
+use gltf::json::{Index, Root};
+use serde_json::Value;
+
+use super::item;
+use crate::error::Fallible;
+use crate::files::{Source, text_of};
+
+/// A model's JSON, and its buffers' bytes.
+pub(super) struct Document<'a> {
+    pub(super) source: Source<'a>,
+    pub(super) root: Root,
+    buffers: Vec<Vec<u8>>,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn read(source: Source<'a>) -> Fallible<Self> {
+        let bytes = source.bytes()?;
+        let (json, mut binary) =
+            if bytes.starts_with(b"glTF") { split_glb(&bytes)? } else { (Cow::from(&bytes), None) };
+        let root = parse(&text_of(&json)?)?;
+        let read = |(index, buffer): (usize, &gltf::json::Buffer)| match &buffer.uri {
+            Some(uri) => read_uri(source, uri).map_err(|cause| format!("buffer {index}: {cause}")),
+            None => Ok(binary.take().unwrap_or_default().into_owned()),
+        };
+        let buffers = root.buffers.iter().enumerate().map(read).collect::<Fallible<_>>()?;
+        Ok(Self { source, root, buffers })
+    }
+
+    /// A buffer view's bytes, and its stride if it has one.
+    pub(super) fn view(&self, index: Index<View>) -> Fallible<(&[u8], Option<usize>)> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        item(&self.root.buffers, view.buffer, "buffer")?;
+        let (buffer, start) =
+            (&self.buffers[view.buffer.value()], view.byte_offset.map_or(0, |offset| offset.0 as usize));
+        let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize));
+        let cause =
+            || format!("buffer view {index} runs past the {} bytes of its buffer; is a file cut short?", buffer.len());
+        Ok((bytes.ok_or_else(cause)?, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+}
+
+type Chunks<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
+
+fn split_glb(bytes: &[u8]) -> Fallible<Chunks<'_>> {
+    // The `gltf` crate subtracts the header's size from this length unchecked.
+    let length = bytes.get(8..12).map(bytemuck::pod_read_unaligned).map_or(0, u32::from_le) as usize;
+    let whole = bytes.get(..length).filter(|_| length >= 12).ok_or("the GLB file is cut short")?;
+    let glb = gltf::Glb::from_slice(whole).map_err(|error| format!("not a valid GLB file: {error}"))?;
+    Ok((glb.json, glb.bin))
+}
+
+fn parse(text: &str) -> Fallible<Root> {
+    let mut json: Value =
+        serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| format!("not valid JSON: {error}"))?;
+    match json.pointer("/asset/version").and_then(Value::as_str) {
+        Some(version) if version.starts_with("2.") => {}
+        Some(version) => return Err(format!("is glTF {version}; export it as glTF 2.0")),
+        None => return Err("is not glTF: it has no `asset.version`".to_owned()),
+    }
+    // Before the schema, which such a file need not fit.
+    let required: Vec<String> = serde_json::from_value(json["extensionsRequired"].clone()).unwrap_or_default();
+    let lacking: Vec<_> = super::unsupported(&required).collect();
+    if !lacking.is_empty() {
+        return Err(format!("needs {}, which Antumbra lacks; export it without", lacking.join(", ")));
+    }
+    // The schema demands this of a scene, which glTF does not.
+    for scene in json["scenes"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+    }
+    json.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
+    serde_json::from_value(json).map_err(|error| format!("not valid glTF: {error}"))
+}
+
+pub(super) fn read_uri(source: Source, uri: &str) -> Fallible<Vec<u8>> {
+    if let Some(data) = uri.strip_prefix("data:") {
+        let (_, encoded) = data.split_once(";base64,").ok_or("a data URI is not base64")?;
+        let decoded = base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded.trim_end_matches('='));
+        return decoded.map_err(|error| format!("a data URI is not base64: {error}"));
+    }
+    if uri.contains("://") {
+        return Err(format!("{uri} is not a file; download it, and name it by its path"));
+    }
+    let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    let stays_inside =
+        Path::new(&relative).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
+    if !(stays_inside || source.outside_files) {
+        return Err(format!("{relative} is outside the model's folder; --allow-outside-files permits that"));
+    }
+    source.read_beside(&relative)
+}

@@ -1,0 +1,180 @@
+use serde::Deserialize;
+
+use super::values::*;
+
+/// Either a `file` or a `pattern`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Texture {
+    pub(crate) file: Option<Name>,
+    pub(crate) pattern: Option<Pattern>,
+    pub(crate) colors: Vec<Color>,
+    pub(crate) size: Side,
+    pub(crate) grain: Share,
+    pub(crate) relief: Option<Real>,
+    pub(crate) seed: u32,
+    pub(crate) wrap: Wrap,
+    pub(crate) pixelated: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub(crate) enum Wrap {
+    #[default]
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum Pattern {
+    Checker {
+        cells: Cells,
+    },
+    Letters {
+        cells: Cells,
+    },
+    Noise {
+        cells: Cells,
+    },
+    Bands {
+        count: Cells,
+        #[serde(default)]
+        turbulence: Amount,
+    },
+    Bricks {
+        columns: Cells,
+        rows: Cells,
+        joint: Share,
+        #[serde(default)]
+        stagger: Share,
+    },
+    Cobbles {
+        cells: Cells,
+        joint: Share,
+    },
+    Domes {
+        cells: Cells,
+    },
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Material {
+    pub(crate) color: Color,
+    pub(crate) metallic: Share,
+    pub(crate) roughness: Option<Share>,
+    pub(crate) emissive: Option<Color>,
+    pub(crate) emissive_strength: Option<Amount>,
+    pub(crate) color_texture: Option<Name>,
+    pub(crate) metallic_roughness_texture: Option<Name>,
+    pub(crate) normal_texture: Option<Name>,
+    pub(crate) normal_scale: Option<Real>,
+    pub(crate) occlusion_texture: Option<Name>,
+    pub(crate) emissive_texture: Option<Name>,
+    pub(crate) uv_scale: Option<(Real, Real)>,
+    pub(crate) cutout: Option<Share>,
+    pub(crate) double_sided: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum Mesh {
+    Plane {
+        size: (Positive, Positive),
+    },
+    Box {
+        size: (Positive, Positive, Positive),
+    },
+    Sphere {
+        radius: Positive,
+        #[serde(default)]
+        segments: Segments,
+    },
+    Cylinder {
+        radius: Positive,
+        height: Positive,
+        #[serde(default)]
+        segments: Segments,
+    },
+    Cone {
+        radius: Positive,
+        height: Positive,
+        #[serde(default)]
+        segments: Segments,
+    },
+    Torus {
+        radius: Positive,
+        tube: Positive,
+        #[serde(default)]
+        segments: Segments,
+    },
+    Lathe {
+        profile: Vec<(Amount, Real)>,
+        #[serde(default)]
+        segments: Segments,
+    },
+    Extrude {
+        outline: Vec<(Real, Real)>,
+        depth: Positive,
+    },
+    Arch {
+        size: (Positive, Positive, Positive),
+        opening: (Positive, Positive),
+        #[serde(default)]
+        segments: Segments,
+    },
+    Triangles {
+        points: Vec<Vector>,
+        faces: Vec<(u32, u32, u32)>,
+    },
+}
+
+/// A `shape`, or one of the three joins.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sdf {
+    pub(crate) name: Option<String>,
+    pub(crate) shape: Option<Shape>,
+    pub(crate) union: Option<Vec<Sdf>>,
+    pub(crate) subtraction: Option<Vec<Sdf>>,
+    pub(crate) intersection: Option<Vec<Sdf>>,
+    pub(crate) smooth: Amount,
+    pub(crate) onion: Option<Positive>,
+    pub(crate) at: Option<Vector>,
+    pub(crate) rotate: Option<Vector>,
+    pub(crate) scale: Option<Positive>,
+    pub(crate) material: Option<Name>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum Shape {
+    Sphere {
+        radius: Positive,
+    },
+    Plane,
+    Box {
+        size: (Positive, Positive, Positive),
+        #[serde(default)]
+        round: Amount,
+    },
+    Cylinder {
+        radius: Positive,
+        height: Positive,
+        #[serde(default)]
+        round: Amount,
+    },
+    Capsule {
+        radius: Positive,
+        length: Amount,
+    },
+    Torus {
+        radius: Positive,
+        tube: Positive,
+    },
+    Gyroid {
+        period: Positive,
+        thickness: Positive,
+    },
+}

@@ -1,0 +1,72 @@
+//! What a scene file holds. Released files must open for ever: add fields with defaults, and never change a meaning.
+
+mod assets;
+mod nodes;
+mod values;
+
+use serde::Deserialize;
+
+pub(super) use self::assets::*;
+pub(super) use self::nodes::*;
+pub(super) use self::values::*;
+
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Debug, Deserialize)]
+#[serde(rename = "Scene", deny_unknown_fields)]
+pub(super) struct SceneFile {
+    pub(super) version: u32,
+    #[serde(default)]
+    pub(super) golden_time: Real,
+    pub(super) dynamic_capacity: Option<u32>,
+    #[serde(default)]
+    pub(super) camera: Vec<CameraKey>,
+    #[serde(default)]
+    pub(super) exposure: Stops,
+    pub(super) sky: Option<Sky>,
+    #[serde(default)]
+    pub(super) textures: Table<Texture>,
+    #[serde(default)]
+    pub(super) materials: Table<Material>,
+    #[serde(default)]
+    pub(super) meshes: Table<Mesh>,
+    #[serde(default)]
+    pub(super) sdfs: Table<Sdf>,
+    #[serde(default)]
+    pub(super) prefabs: Table<Node>,
+    #[serde(default)]
+    pub(super) nodes: Vec<Node>,
+}
+
+impl SceneFile {
+    /// Every node that is written in the file, in a prefab or not.
+    pub(super) fn all_nodes(&self) -> impl Iterator<Item = &Node> {
+        let mut pending: Vec<_> = self.prefabs.0.iter().map(|(_, node)| node).chain(&self.nodes).rev().collect();
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.children.iter().chain(&node.one_of).rev());
+            Some(node)
+        })
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CameraKey {
+    #[serde(default)]
+    pub(super) time: Real,
+    pub(super) eye: Vector,
+    pub(super) target: Vector,
+    #[serde(default)]
+    pub(super) fov: Fov,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Sky {
+    pub(super) zenith: Color,
+    pub(super) horizon: Color,
+    pub(super) ground: Color,
+    #[serde(default)]
+    pub(super) brightness: Positive,
+}

@@ -1,0 +1,76 @@
+//! Scene files. `format` is what they hold, and docs/scene-format.md is its manual.
+
+mod format;
+mod library;
+mod meshes;
+mod patterns;
+mod placement;
+mod random;
+mod sdfs;
+mod spawn;
+mod text;
+mod textures;
+
+use antumbra_data::Sky;
+use antumbra_world::{CameraKey, CameraPath, Stage};
+
+use self::format::{Name, SceneFile};
+use self::library::Library;
+use crate::files::{Source, text_of};
+use crate::{ImportError, Scene, defaults};
+
+/// What is wrong with a scene that has been parsed.
+#[derive(Debug)]
+struct Fault {
+    /// The address in memory of the name that it concerns, which lies within the file's text.
+    address: Option<usize>,
+    cause: String,
+}
+
+impl Fault {
+    fn at(name: &Name, cause: impl ToString) -> Self {
+        Self { address: name.address, cause: cause.to_string() }
+    }
+
+    fn anywhere(cause: impl ToString) -> Self {
+        Self { address: None, cause: cause.to_string() }
+    }
+}
+
+pub(crate) fn open(source: Source) -> Result<Scene, ImportError> {
+    let refuse = |position, cause| ImportError { file: source.path.to_owned(), position, cause };
+    let bytes = source.bytes().map_err(|cause| refuse(None, cause))?;
+    let text = text_of(&bytes).map_err(|cause| refuse(None, cause))?;
+    let file = text::parse(&text).map_err(|(position, cause)| refuse(position, cause))?;
+    build(&file, source).map_err(|fault| refuse(fault.address.and_then(|it| text::position_of(&text, it)), fault.cause))
+}
+
+fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
+    let mut stage = Stage::default();
+    let library = Library::load(file, source, stage.assets_mut())?;
+    spawn::check_size(file, &library)?;
+    spawn::spawn_all(file, &library, stage.world_mut());
+
+    let viewpoint = stage.viewpoint_mut();
+    viewpoint.exposure = file.exposure.0 as f32;
+    if let Some(sky) = &file.sky {
+        let [zenith, horizon, ground] =
+            [sky.zenith, sky.horizon, sky.ground].map(|it| it.0.truncate() * sky.brightness.0 as f32);
+        viewpoint.sky = Sky::new(zenith, horizon, ground);
+    } else {
+        defaults::light_if_dark(&mut stage);
+    }
+    if file.camera.is_empty() {
+        defaults::frame_everything(&mut stage);
+    } else {
+        if file.camera.iter().any(|key| key.eye.0 == key.target.0) {
+            return Err(Fault::anywhere("a camera's `eye` and `target` must differ"));
+        }
+        let keys = file.camera.iter().map(|key| CameraKey::new(key.time.0, key.eye.0, key.target.0, key.fov.0));
+        let path = CameraPath::new(keys.collect())
+            .ok_or(Fault::anywhere("each camera key's `time` must be later than the last"));
+        stage.viewpoint_mut().path = Some(path?);
+    }
+    let has_despawns = file.all_nodes().any(|node| node.until.is_some());
+    Ok(Scene { stage, golden_time: file.golden_time.0, dynamic_capacity: file.dynamic_capacity, has_despawns })
+}

@@ -1,0 +1,163 @@
+//! From a scene's nodes to entities.
+
+use std::collections::HashMap;
+
+use antumbra_data::MaterialId;
+use antumbra_world::{Expires, Lamp, MeshInstance, Motion, SdfInstance, Transform};
+use bevy_ecs::prelude::{Entity, World};
+use glam::{DQuat, DVec3};
+
+use super::Fault;
+use super::format::{Light, Name, Node, SceneFile};
+use super::library::Library;
+use super::placement::{self, Draw};
+use super::random::Random;
+use crate::model::spawn_under;
+
+const MOST_ENTITIES: u64 = 4_000_000;
+const MOST_LEVELS: u32 = 128;
+
+/// Refuses a scene that would unfold to too much, or for ever, before any of it is spawned.
+pub(super) fn check_size(file: &SceneFile, library: &Library) -> Result<(), Fault> {
+    let mut measure = Measure { library, prefabs: HashMap::new() };
+    let sizes = file.nodes.iter().map(|node| measure.node(node, 0)).collect::<Result<Vec<_>, _>>()?;
+    match sizes.iter().map(|size| size.entities).fold(0, u64::saturating_add) {
+        0..=MOST_ENTITIES => Ok(()),
+        entities => {
+            Err(Fault::anywhere(format!("its nodes unfold to {entities} entities; the limit is {MOST_ENTITIES}")))
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    /// At most this many.
+    entities: u64,
+    levels: u32,
+}
+
+struct Measure<'a> {
+    library: &'a Library<'a>,
+    /// `None` while the prefab is being measured.
+    prefabs: HashMap<&'a str, Option<Size>>,
+}
+
+impl<'a> Measure<'a> {
+    fn node(&mut self, node: &'a Node, level: u32) -> Result<Size, Fault> {
+        let mut sizes =
+            |nodes: &'a [Node]| nodes.iter().map(|it| self.node(it, level + 1)).collect::<Result<Vec<_>, _>>();
+        let (mut parts, choices) = (sizes(&node.children)?, sizes(&node.one_of)?);
+        parts.extend(node.prefab.as_ref().map(|name| self.prefab(name, level + 1)).transpose()?);
+        let model = self.library.models.get(node.model.as_ref()).map_or(0, |model| model.entity_count());
+        let choice = choices.iter().map(|size| size.entities).max().unwrap_or(0);
+        let each = parts.iter().map(|size| size.entities).chain([model, choice]).fold(1, u64::saturating_add);
+        let entities = node.repeat.map_or(each, |repeat| each.saturating_mul(repeat.count()).saturating_add(1));
+        Ok(Size { entities, levels: 1 + parts.iter().chain(&choices).map(|size| size.levels).max().unwrap_or(0) })
+    }
+
+    fn prefab(&mut self, name: &'a Name, level: u32) -> Result<Size, Fault> {
+        let size = match self.prefabs.get(name.text.as_str()) {
+            Some(Some(size)) => *size,
+            Some(None) => return Err(Fault::at(name, format!("the prefab {:?} contains itself", name.text))),
+            None if level >= MOST_LEVELS => Size { entities: 0, levels: 1 },
+            None => {
+                self.prefabs.insert(&name.text, None);
+                let size = self.node(self.library.prefabs.find(name)?, level)?;
+                self.prefabs.insert(&name.text, Some(size));
+                size
+            }
+        };
+        if level + size.levels > MOST_LEVELS {
+            return Err(Fault::at(name, format!("nodes and prefabs nest more than {MOST_LEVELS} deep")));
+        }
+        Ok(size)
+    }
+}
+
+pub(super) fn spawn_all(file: &SceneFile, library: &Library, world: &mut World) {
+    let mut spawner = Spawner { library, world };
+    for (node, index) in file.nodes.iter().zip(0..) {
+        spawner.node(node, Above { entity: None, material: None, random: Random::default().at(index) });
+    }
+}
+
+struct Spawner<'a> {
+    library: &'a Library<'a>,
+    world: &'a mut World,
+}
+
+/// What a node gets from the one that holds it.
+#[derive(Clone, Copy)]
+struct Above {
+    entity: Option<Entity>,
+    material: Option<MaterialId>,
+    random: Random,
+}
+
+impl Spawner<'_> {
+    fn node(&mut self, node: &Node, above: Above) {
+        let random = above.random.at(node.vary.map_or(0, |vary| vary.seed.into()));
+        let transform = placement::own_transform(node);
+        let Some(repeat) = node.repeat else { return self.copy(node, 0, transform, Above { random, ..above }) };
+        let entity = Some(spawn_under(self.world, above.entity, transform));
+        for copy in 0..repeat.count() {
+            let random = random.at(copy);
+            self.copy(node, copy, repeat.transform(copy, random), Above { entity, random, ..above });
+        }
+    }
+
+    fn copy(&mut self, node: &Node, copy: u64, mut transform: Transform, above: Above) {
+        let (library, random) = (self.library, above.random);
+        node.vary.inspect(|vary| vary.apply(&mut transform, random));
+        let listed = match node.vary.is_some_and(|vary| vary.material) {
+            true => random.for_the(Draw::Material).below(node.materials.len()),
+            false => copy as usize % node.materials.len().max(1),
+        };
+        let material =
+            library.materials.get(node.material.as_ref().or(node.materials.get(listed))).copied().or(above.material);
+        let mesh = library.meshes.get(node.mesh.as_ref());
+        let entity = match mesh.map(|&mesh| MeshInstance::new(mesh, material.unwrap_or(library.default_material))) {
+            Some(instance) => spawn_under(self.world, above.entity, (transform, instance)),
+            None => spawn_under(self.world, above.entity, transform),
+        };
+        self.furnish(entity, node, transform, random);
+
+        let chosen = node.one_of.get(random.for_the(Draw::OneOf).below(node.one_of.len()));
+        let prefab = library.prefabs.get(node.prefab.as_ref()).copied();
+        for (inner, index) in [prefab, chosen].into_iter().chain(node.children.iter().map(Some)).zip(0..) {
+            let random = random.for_the(Draw::Contents).at(index);
+            inner.inspect(|inner| self.node(inner, Above { entity: Some(entity), material, random }));
+        }
+        if let Some(model) = library.models.get(node.model.as_ref()) {
+            model.spawn(self.world, Some(entity), material);
+        }
+    }
+
+    fn furnish(&mut self, entity: Entity, node: &Node, transform: Transform, random: Random) {
+        let mut entity = self.world.entity_mut(entity);
+        if let Some(name) = &node.name {
+            entity.insert(bevy_ecs::name::Name::new(name.clone()));
+        }
+        if !node.motion.is_empty() {
+            entity.insert(Motion::new(transform, placement::moves(node, random)));
+        }
+        if let Some(until) = node.until {
+            entity.insert(Expires(until.0));
+        }
+        if let Some(&sdf) = self.library.sdfs.get(node.sdf.as_ref()) {
+            entity.insert(SdfInstance(sdf));
+        }
+        match node.light {
+            Some(Light::Sun { toward, lux, color }) => {
+                let rotation = DQuat::from_rotation_arc(DVec3::Z, toward.0);
+                let lamp = Lamp::Directional { intensity: color.0.truncate() * lux.0 as f32 };
+                entity.with_child((lamp, Transform { rotation, ..Transform::default() }));
+            }
+            Some(Light::Point { candela, color, range }) => {
+                let range = range.map_or(f32::INFINITY, |range| range.0 as f32);
+                entity.insert(Lamp::Point { intensity: color.0.truncate() * candela.0 as f32, range });
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Composes world transforms, below the entities whose transform changed and nowhere else.
+
+use bevy_ecs::change_detection::ContiguousRef;
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
+use glam::DAffine3;
+
+use crate::slots::{OwnedSlot, Slots};
+use crate::{PreviousWorldTransform, Transform, WorldTransform};
+
+/// An entity with more ancestors than this is taken to hang from a cycle, and is left where it was.
+const MOST_ANCESTORS: usize = 1 << 20;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Node {
+    local: &'static Transform,
+    world: &'static mut WorldTransform,
+    previous: Option<&'static mut PreviousWorldTransform>,
+    slot: Option<&'static OwnedSlot>,
+    children: Option<&'static Children>,
+}
+
+/// What a parent hands down.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Inherited {
+    world: DAffine3,
+    is_moving: bool,
+    is_unblended: bool,
+}
+
+/// A change of parent is a change of transform.
+pub(crate) fn watch_parents(world: &mut World) {
+    fn touch(entity: Entity, mut transforms: Query<&mut Transform>) {
+        transforms.get_mut(entity).iter_mut().for_each(|transform| transform.set_changed());
+    }
+    world.add_observer(|on: On<Insert<ChildOf>>, transforms: Query<&mut Transform>| touch(on.entity, transforms));
+    world.add_observer(|on: On<Remove<ChildOf>>, transforms: Query<&mut Transform>| touch(on.entity, transforms));
+}
+
+pub(crate) fn remember(mut movers: Query<(&WorldTransform, &mut PreviousWorldTransform)>) {
+    movers.iter_mut().for_each(|(world, mut previous)| previous.0 = Some(world.affine));
+}
+
+/// Its input says whether the changes are a tick's, which makes Moving Instances of what they move.
+pub(crate) fn propagate(
+    In(is_tick): In<bool>,
+    transforms: Query<(Entity, Ref<Transform>, Option<&ChildOf>)>,
+    mut nodes: Query<Node>,
+    mut slots: ResMut<Slots>,
+    mut commands: Commands,
+    mut pending: Local<Vec<(Entity, Inherited)>>,
+) {
+    // Siblings tend to follow each other, so the last parent's answer is kept.
+    let mut known = (None, Some(Inherited::default()));
+    for (entities, locals, parents) in transforms.contiguous_iter().into_iter().flatten() {
+        let (_, ticks) = ContiguousRef::split(locals);
+        if ticks.summary_tick_is_changed() == Some(false) {
+            continue;
+        }
+        for (index, _) in ticks.is_changed_iter().enumerate().filter(|(_, is_changed)| *is_changed) {
+            let parent = parents.map(|parents| parents[index].parent());
+            if parent != known.0 {
+                known = (parent, settled(parent, &transforms, &nodes));
+            }
+            pending.extend(known.1.map(|inherited| (entities[index], inherited)));
+            while let Some((entity, inherited)) = pending.pop() {
+                let Ok(mut node) = nodes.get_mut(entity) else { continue };
+                let handed_down = node.place(inherited, is_tick, &mut slots, |gained| {
+                    commands.entity(entity).insert(gained);
+                });
+                pending.extend(node.children.into_iter().flatten().rev().map(|&child| (child, handed_down)));
+            }
+        }
+    }
+}
+
+/// What `parent` hands down, unless it or an ancestor has changed too, and will reach its children from above.
+fn settled(
+    parent: Option<Entity>,
+    transforms: &Query<(Entity, Ref<Transform>, Option<&ChildOf>)>,
+    nodes: &Query<Node>,
+) -> Option<Inherited> {
+    let find = |entity: Option<Entity>| transforms.get(entity?).ok();
+    let ancestors = std::iter::successors(find(parent), |(.., above)| find(above.map(ChildOf::parent)));
+    if ancestors.enumerate().any(|(height, (_, local, _))| local.is_changed() || height == MOST_ANCESTORS) {
+        return None;
+    }
+    let node = parent.and_then(|parent| nodes.get(parent).ok());
+    Some(node.map_or_else(Inherited::default, |node| Inherited::of(node.world.affine, node.previous.copied())))
+}
+
+impl Inherited {
+    #[inline]
+    fn of(world: DAffine3, previous: Option<PreviousWorldTransform>) -> Self {
+        Self { world, is_moving: previous.is_some(), is_unblended: previous.is_some_and(|it| it.0.is_none()) }
+    }
+}
+
+impl NodeItem<'_, '_> {
+    #[inline]
+    fn place(
+        &mut self,
+        parent: Inherited,
+        is_tick: bool,
+        slots: &mut Slots,
+        gain: impl FnOnce(PreviousWorldTransform),
+    ) -> Inherited {
+        let affine = parent.world * self.local.affine();
+        let old = std::mem::replace(&mut *self.world, WorldTransform { affine, is_placed: true });
+        if let Some(previous) = &mut self.previous {
+            if parent.is_unblended {
+                previous.teleport();
+            }
+            return Inherited::of(affine, Some(**previous));
+        }
+        let has_moved = old.is_placed && old.affine != affine;
+        if parent.is_moving || is_tick && has_moved {
+            let gained =
+                PreviousWorldTransform((is_tick && old.is_placed && !parent.is_unblended).then_some(old.affine));
+            gain(gained);
+            return Inherited::of(affine, Some(gained));
+        }
+        if has_moved {
+            slots.mark_dirty(self.slot.copied().unwrap_or_default());
+        }
+        Inherited::of(affine, None)
+    }
+}

@@ -1,0 +1,92 @@
+//! Motion that is a function of time alone, so that any moment can be reached without playing up to it.
+
+use std::f64::consts::TAU;
+
+use bevy_ecs::prelude::*;
+use glam::{DQuat, DVec3};
+
+use crate::{Clock, PreviousWorldTransform, Transform};
+
+/// Sets the entity's [`Transform`] in every tick.
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(PreviousWorldTransform)]
+#[non_exhaustive]
+pub struct Motion {
+    /// The transform that the moves start from.
+    pub rest: Transform,
+    /// Applied in order.
+    pub moves: Vec<Move>,
+}
+
+/// One repeating move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Move {
+    /// What it does.
+    pub kind: MoveKind,
+    /// Seconds for one cycle. A negative period runs backward.
+    pub period: f64,
+    /// The share of a cycle that has passed at time 0.
+    pub phase: f64,
+}
+
+/// What a [`Move`] does. Axes are of unit length, and turns are counter-clockwise about them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum MoveKind {
+    /// Turns in place, about an axis of its own.
+    Spin(DVec3),
+    /// Circles its parent's origin, about an axis of the parent's, and turns as it goes.
+    Orbit(DVec3),
+    /// Swings to this offset and to its opposite.
+    Sway(DVec3),
+    /// Tilts to and fro about an axis of its own, by up to this many radians.
+    Rock(DVec3, f64),
+}
+
+impl Move {
+    /// A move with this period and phase.
+    pub fn new(kind: MoveKind, period: f64, phase: f64) -> Self {
+        Self { kind, period, phase }
+    }
+}
+
+impl Motion {
+    /// `moves` applied to `rest`.
+    pub fn new(rest: Transform, moves: Vec<Move>) -> Self {
+        Self { rest, moves }
+    }
+
+    /// The transform at a time.
+    pub fn at(&self, seconds: f64) -> Transform {
+        let mut transform = self.rest;
+        for Move { kind, period, phase } in &self.moves {
+            let angle = (seconds / period + phase) * TAU;
+            match *kind {
+                MoveKind::Spin(axis) => transform.rotation *= DQuat::from_axis_angle(axis, angle),
+                MoveKind::Sway(offset) => transform.translation += offset * angle.sin(),
+                MoveKind::Rock(axis, most) => transform.rotation *= DQuat::from_axis_angle(axis, most * angle.sin()),
+                MoveKind::Orbit(axis) => {
+                    let turn = DQuat::from_axis_angle(axis, angle);
+                    (transform.translation, transform.rotation) =
+                        (turn * transform.translation, turn * transform.rotation);
+                }
+            }
+        }
+        transform
+    }
+}
+
+/// Despawns the entity, and its children, in the first tick at or after this many seconds.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub struct Expires(pub f64);
+
+pub(crate) fn apply_motion(clock: Res<Clock>, mut movers: Query<(&Motion, &mut Transform)>) {
+    movers.iter_mut().for_each(|(motion, mut transform)| *transform = motion.at(clock.seconds()));
+}
+
+pub(crate) fn expire(clock: Res<Clock>, mortals: Query<(Entity, &Expires)>, mut commands: Commands) {
+    for (entity, _) in mortals.iter().filter(|(_, expires)| expires.0 <= clock.seconds()) {
+        commands.entity(entity).try_despawn();
+    }
+}

@@ -1,0 +1,175 @@
+use antumbra_data::{Assets, Camera, FrameData, Sky, Slot};
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::ScheduleSystem;
+
+use crate::objects::Births;
+use crate::prepare::{self, Prepared};
+use crate::slots::{OwnedSlot, Slots};
+use crate::{CameraPath, Clock, hierarchy, motion};
+
+/// How the world is seen. It is a resource, so systems can change it.
+#[derive(Resource, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Viewpoint {
+    /// The camera, while there is no path.
+    pub camera: Camera,
+    /// A path for the camera, which is followed at each frame's own time.
+    pub path: Option<CameraPath>,
+    /// In stops.
+    pub exposure: f32,
+    /// The background.
+    pub sky: Sky,
+}
+
+/// A world, its assets, and the fixed schedule that advances it.
+pub struct Stage {
+    world: World,
+    schedule: Schedule,
+    propagate: Box<dyn System<In = In<bool>, Out = ()>>,
+    remember: Box<dyn System<In = (), Out = ()>>,
+    prepare: [Box<dyn System<In = (), Out = ()>>; 2],
+    assets: Assets,
+    /// The time of the next frame, once one has been set.
+    seconds: Option<f64>,
+}
+
+impl Default for Stage {
+    fn default() -> Self {
+        fn ready<I: SystemInput + 'static, M>(
+            world: &mut World,
+            system: impl IntoSystem<I, (), M>,
+        ) -> Box<dyn System<In = I, Out = ()>> {
+            let mut system = IntoSystem::into_system(system);
+            system.initialize(world);
+            Box::new(system)
+        }
+        let mut world = World::new();
+        world.init_resource::<Clock>();
+        world.init_resource::<Viewpoint>();
+        world.init_resource::<Slots>();
+        world.init_resource::<Births>();
+        world.init_resource::<Prepared>();
+        hierarchy::watch_parents(&mut world);
+        let mut schedule = Schedule::default();
+        schedule.add_systems((motion::expire, motion::apply_motion).in_set(BuiltIn));
+        Self {
+            propagate: ready(&mut world, hierarchy::propagate),
+            remember: ready(&mut world, hierarchy::remember),
+            prepare: [
+                ready(&mut world, prepare::prepare_instances),
+                ready(&mut world, prepare::prepare_lights_and_sdfs),
+            ],
+            world,
+            schedule,
+            assets: Assets::default(),
+            seconds: None,
+        }
+    }
+}
+
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+struct BuiltIn;
+
+impl Stage {
+    /// The entities and the resources.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The same, to edit between ticks. What is moved here does not become a Moving Instance.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The meshes, materials, textures and SDFs.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    /// The same, to edit.
+    pub fn assets_mut(&mut self) -> &mut Assets {
+        &mut self.assets
+    }
+
+    /// The camera, the exposure and the sky.
+    pub fn viewpoint_mut(&mut self) -> &mut Viewpoint {
+        self.world.get_resource_or_init::<Viewpoint>().into_inner()
+    }
+
+    /// Adds systems that run in every tick, after [`Motion`](crate::Motion) has been applied.
+    pub fn add_systems<M>(&mut self, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) {
+        self.schedule.add_systems(systems.after(BuiltIn));
+    }
+
+    /// Runs every tick up to the first at or after `seconds`, and makes that the time of the next frame. Time starts at 0
+    /// and never runs backward here.
+    pub fn advance_to(&mut self, seconds: f64) {
+        if seconds.is_finite() {
+            while self.clock().seconds() < seconds {
+                self.tick();
+            }
+            self.seconds = Some(seconds);
+        }
+    }
+
+    /// Goes to any time, forward or back, and runs only the two ticks around it. That is enough where all that moves is a
+    /// function of the [`Clock`]. What has expired does not come back.
+    pub fn seek(&mut self, seconds: f64) {
+        let newest = (seconds * Clock::RATE).ceil();
+        // Past 2⁵³ ticks, adding one no longer changes the time.
+        if newest.abs() < 9e15 {
+            if self.seconds.is_none() || !(0..=2).contains(&(newest as i64 - self.clock().tick)) {
+                self.world.insert_resource(Clock { tick: newest as i64 - 2 });
+            }
+            self.advance_to(seconds);
+        }
+    }
+
+    /// Brings every [`WorldTransform`](crate::WorldTransform) up to date with edits made between ticks. Ticks and frames
+    /// do this themselves.
+    pub fn propagate(&mut self) {
+        // None of our own systems can fail: their resources are private, and made with the world.
+        let _ = self.propagate.run(false, &mut self.world);
+    }
+
+    /// The next frame. It lists only the instances that are new, changed or moving, so give every one to the renderer.
+    /// An edit to it lasts for that frame.
+    pub fn prepare(&mut self) -> &mut FrameData {
+        self.propagate();
+        let (seconds, newest) = (self.seconds.unwrap_or(0.0), self.clock().seconds());
+        let viewpoint = self.viewpoint_mut();
+        let camera = viewpoint.path.as_ref().map_or(viewpoint.camera, |path| path.at(seconds));
+        let (exposure, sky) = (viewpoint.exposure, viewpoint.sky);
+        let Prepared { frame, share } = self.world.resource_mut::<Prepared>().into_inner();
+        (frame.assets, frame.camera, frame.exposure, frame.sky) = (self.assets.clone(), camera, exposure, sky);
+        *share = (1.0 - (newest - seconds) * Clock::RATE).clamp(0.0, 1.0);
+        for system in &mut self.prepare {
+            let _ = system.run((), &mut self.world);
+        }
+        // bevy logs every removal of a component until it is told that a frame has ended.
+        self.world.clear_trackers();
+        &mut self.world.resource_mut::<Prepared>().into_inner().frame
+    }
+
+    /// The slot that an entity with a [`MeshInstance`](crate::MeshInstance) owns.
+    pub fn slot_of(&self, entity: Entity) -> Option<Slot> {
+        self.world.get::<OwnedSlot>(entity)?.0
+    }
+
+    /// The entity that owns a slot, such as one that was picked.
+    pub fn owner_of(&self, slot: Slot) -> Option<Entity> {
+        self.world.resource::<Slots>().owner(slot)
+    }
+
+    fn clock(&self) -> Clock {
+        self.world.get_resource().copied().unwrap_or_default()
+    }
+
+    fn tick(&mut self) {
+        self.propagate();
+        let _ = self.remember.run((), &mut self.world);
+        self.world.get_resource_or_init::<Clock>().tick += 1;
+        self.schedule.run(&mut self.world);
+        let _ = self.propagate.run(true, &mut self.world);
+    }
+}
