@@ -1,0 +1,38 @@
+use std::path::PathBuf;
+
+use antumbra_golden::{Outcome, Tolerance, html_report, read_image, write_atomically};
+use clap::Args;
+
+use crate::output::say;
+use crate::{Result, Verdict};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// The expected picture, a PNG or a JPEG
+    a: PathBuf,
+    /// The actual one
+    b: PathBuf,
+    /// The most that a pixel may differ by, in 8-bit steps
+    #[arg(long, default_value_t = Tolerance::default().steps)]
+    steps: u8,
+    /// How many pixels may differ by more
+    #[arg(long, default_value_t = Tolerance::default().pixels)]
+    pixels: u64,
+    /// Write an HTML report
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
+    let Arguments { a, b, steps, pixels, report } = arguments;
+    let mut tolerance = Tolerance::default();
+    (tolerance.steps, tolerance.pixels) = (*steps, *pixels);
+    let outcome =
+        Outcome::of(&format!("{} and {}", a.display(), b.display()), read_image(a)?, read_image(b)?, tolerance);
+    say(&outcome.summary)?;
+    let verdict = Verdict::of(outcome.passed);
+    if let Some(path) = report {
+        write_atomically(path, html_report(&[outcome]).as_bytes())?;
+    }
+    Ok(verdict)
+}

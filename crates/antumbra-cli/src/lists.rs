@@ -1,0 +1,28 @@
+use antumbra_frame::Tracer;
+use antumbra_gpu::{OpenError, adapter_class, gaps};
+
+use crate::output::say;
+use crate::{Result, Verdict};
+
+pub(crate) fn scenes() -> Result<Verdict> {
+    antumbra_scenes::all().try_for_each(|scene| say(format_args!("{:<15} {}", scene.name, scene.summary)))?;
+    Ok(Verdict::Passed)
+}
+
+pub(crate) fn adapters() -> Result<Verdict> {
+    let adapters = antumbra_gpu::adapters();
+    if adapters.is_empty() {
+        return Err(OpenError::NoAdapter.into());
+    }
+    for adapter in adapters {
+        let (info, features) = (adapter.get_info(), adapter.features());
+        let (class, tracer, gaps) =
+            (adapter_class(&info), Tracer::best_for(features).name(), gaps(features).join(", "));
+        let gaps = if gaps.is_empty() { "none" } else { &gaps };
+        say(format_args!(
+            "{}: {}, driver {}; class {class}; tracer {tracer}; gaps: {gaps}",
+            info.name, info.backend, info.driver_info
+        ))?;
+    }
+    Ok(Verdict::Passed)
+}

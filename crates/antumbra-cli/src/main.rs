@@ -1,0 +1,102 @@
+//! The `antumbra` command: arguments in, library calls, files out.
+
+mod bench;
+mod diff;
+mod golden;
+mod lists;
+mod options;
+mod output;
+mod record;
+mod render;
+mod scene;
+mod shot;
+
+use std::alloc::System;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+use tracing_subscriber::EnvFilter;
+
+/// Counts allocations, for `bench`.
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// How a command that met no error ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Passed,
+    /// A comparison or a budget failed.
+    Failed,
+}
+
+impl Verdict {
+    fn of(has_passed: bool) -> Self {
+        if has_passed { Self::Passed } else { Self::Failed }
+    }
+}
+
+/// Renders meshes and SDFs with ray-traced shadows, on any GPU or none.
+#[derive(Parser)]
+#[command(name = "antumbra", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  antumbra render courtyard
+  antumbra render model.glb -o model.png --size 1920x1080 --sun -0.3,0.8,0.5
+  antumbra bench town --versus '--disable occlusion-culling'
+  antumbra golden check my-scenes --dir my-goldens
+
+Exit status: 0 for success, 1 for a failed comparison or budget, 2 for any error.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Render a scene to a PNG, or to a sequence
+    Render(render::Arguments),
+    /// Time scenes, and hold them to their baselines
+    Bench(bench::Arguments),
+    /// Compare scenes with their goldens, or make new ones
+    #[command(subcommand)]
+    Golden(golden::Command),
+    /// Compare any two images
+    Diff(diff::Arguments),
+    /// List the reference scenes
+    Scenes,
+    /// List the adapters, each with its tracer and its gaps
+    Adapters,
+}
+
+fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    start_logging();
+    let ended = match command {
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+        Command::Golden(command) => golden::run(&command),
+        Command::Diff(arguments) => diff::run(&arguments),
+        Command::Scenes => lists::scenes(),
+        Command::Adapters => lists::adapters(),
+    };
+    match ended {
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::from(1),
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn start_logging() {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("antumbra=warn"));
+    let has_color = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let format = tracing_subscriber::fmt().without_time().with_target(false);
+    format.with_env_filter(filter).with_ansi(has_color).with_writer(io::stderr).init();
+}

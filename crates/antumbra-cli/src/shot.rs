@@ -1,0 +1,106 @@
+use std::time::Instant;
+
+use antumbra_data::{Camera, FrameData, Light};
+use antumbra_frame::{FrameStats, Options, Renderer, Settings};
+use antumbra_gpu::Gpu;
+use antumbra_import::Scene;
+use antumbra_timing::FrameTimes;
+use glam::Vec3;
+use image::RgbaImage;
+
+use crate::options::ShotOptions;
+use crate::{ALLOCATOR, Result};
+
+/// The strength of `--sun`, in lux.
+const SUNLIGHT: Vec3 = Vec3::splat(3.0);
+
+/// What a shot is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Timing {
+    Off,
+    On,
+}
+
+/// One scene in front of one renderer. `render`, `golden` and `bench` all draw through it, so they draw the same.
+pub(crate) struct Shot {
+    pub(crate) gpu: Gpu,
+    pub(crate) renderer: Renderer,
+    pub(crate) options: Options,
+    pub(crate) target: wgpu::Texture,
+    scene: Scene,
+    asked: ShotOptions,
+    has_begun: bool,
+}
+
+/// What one frame cost.
+pub(crate) struct Measured {
+    /// Its `cpu_ms` starts with the world's two stages.
+    pub(crate) stats: FrameStats,
+    pub(crate) allocations: usize,
+    pub(crate) gpu: Option<FrameTimes>,
+}
+
+impl Shot {
+    pub(crate) fn new(scene: Scene, gpu: &Gpu, asked: &ShotOptions, timing: Timing) -> Result<Self> {
+        let mut settings = Settings::default();
+        settings.tracer = Some(asked.device.tracer_on(gpu));
+        settings.dynamic_capacity =
+            asked.dynamic_capacity.or(scene.dynamic_capacity).unwrap_or(settings.dynamic_capacity);
+        settings.timing = timing == Timing::On;
+        // No one is watching, so a hitch does no harm.
+        settings.precompile = false;
+        let renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
+        let (options, target) = (asked.frame_options()?, renderer.create_target(asked.size())?);
+        Ok(Self { gpu: gpu.clone(), renderer, options, target, scene, asked: asked.clone(), has_begun: false })
+    }
+
+    /// Submits the frame with this number. Frame 0 is at `--time`.
+    pub(crate) fn submit(&mut self, number: i64) -> Result<Measured> {
+        let seconds =
+            self.asked.time.unwrap_or(self.scene.golden_time) + number as f64 / self.asked.fps.unwrap_or(60.0);
+        let stage = &mut self.scene.stage;
+        // The renderer first meets what is to be despawned, so that even a single picture shows whether it lets go.
+        if !std::mem::replace(&mut self.has_begun, true) && self.scene.has_despawns && seconds > 0.0 {
+            stage.seek(0.0);
+            self.renderer.skip(overridden(stage.prepare(), &self.asked), &self.options)?;
+        }
+
+        let allocations = || ALLOCATOR.stats().allocations + ALLOCATOR.stats().reallocations;
+        let (allocations_before, start) = (allocations(), Instant::now());
+        stage.seek(seconds);
+        let ticked = Instant::now();
+        let frame = overridden(stage.prepare(), &self.asked);
+        let world_ms =
+            [("tick", ticked - start), ("prepare", ticked.elapsed())].map(|(it, took)| (it, took.as_secs_f64() * 1e3));
+        let mut stats = self.renderer.render(frame, &self.target, &self.options)?;
+        let allocations = allocations() - allocations_before;
+        stats.cpu_ms.splice(..0, world_ms);
+        Ok(Measured { stats, allocations, gpu: None })
+    }
+
+    /// Draws a frame with no other in flight, and waits for it.
+    pub(crate) fn draw(&mut self, number: i64) -> Result<Measured> {
+        let measured = self.submit(number)?;
+        antumbra_gpu::wait(&self.gpu.device, None)?;
+        Ok(Measured { gpu: std::iter::from_fn(|| self.renderer.finished_times()).last(), ..measured })
+    }
+
+    /// The last frame.
+    pub(crate) fn picture(&self) -> Result<RgbaImage> {
+        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &self.target)?;
+        Ok(RgbaImage::from_raw(self.target.width(), self.target.height(), bytes)
+            .ok_or("the picture came back short")?)
+    }
+}
+
+fn overridden<'a>(frame: &'a mut FrameData, asked: &ShotOptions) -> &'a FrameData {
+    frame.camera.fov = asked.fov.unwrap_or(frame.camera.fov);
+    if let Some((eye, target)) = asked.eye.zip(asked.target) {
+        frame.camera = Camera::look_at(eye, target, frame.camera.fov);
+    }
+    if let Some(toward) = asked.sun {
+        frame.lights.clear();
+        frame.lights.push(Light::directional(toward.as_vec3(), SUNLIGHT));
+    }
+    frame
+}
