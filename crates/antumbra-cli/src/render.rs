@@ -56,8 +56,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     for number in 0..frames.unwrap_or(1) {
         measured.extend(Some(shot.draw(number)?).filter(|_| record.is_wanted()));
         write_atomically(&path_of(number), &encode_png(&shot.picture()?))?;
-        // Not for a pipe, which may be stdout itself.
-        if path_of(number).is_file() {
+        // A name without `.png` may be stdout itself.
+        if output.extension().is_some() {
             bar.suspend(|| say(path_of(number).display()))?;
         }
         bar.inc(1);

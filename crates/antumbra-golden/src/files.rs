@@ -42,9 +42,9 @@ pub fn encode_png(picture: &RgbaImage) -> Vec<u8> {
 /// Writes a whole file or nothing: an interrupt or a full disk leaves the old one as it was.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     let write = || -> io::Result<()> {
-        // A pipe or a device is written to, and never replaced.
-        if path.metadata().is_ok_and(|it| !it.is_file()) {
-            return std::fs::write(path, bytes);
+        // A pipe or a device is written to, and never replaced. Nor is the file that `/dev/stdout` may stand for.
+        if path.metadata().is_ok_and(|it| !it.is_file() || path.starts_with("/dev/fd") || path.parent() == Some("/dev".as_ref())) {
+            return std::fs::File::options().append(true).open(path)?.write_all(bytes);
         }
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let create = |name: &Path| std::fs::File::create_new(name);

@@ -17,7 +17,8 @@ struct Corner {
 }
 
 struct Varyings {
-    @builtin(position) position: vec4f,
+    // Invariant, so that a driver does not fuse its arithmetic one way today and another way after an update.
+    @builtin(position) @invariant position: vec4f,
     @location(0) @interpolate(flat) slot: u32,
 #ifdef CUTOUT
     @location(1) @interpolate(perspective, centroid) uv_and_alpha: vec3f,

@@ -158,18 +158,13 @@ fn create_sampler(device: &Device, sampler: Sampler) -> wgpu::Sampler {
         Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
         Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
     });
-    // wgpu allows anisotropy only where every filter is linear.
-    let (mag_filter, anisotropy_clamp) = match sampler.magnify {
-        Filter::Linear => (FilterMode::Linear, 8),
-        Filter::Nearest => (FilterMode::Nearest, 1),
-    };
+    let mag_filter = if sampler.magnify == Filter::Nearest { FilterMode::Nearest } else { FilterMode::Linear };
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,
         mag_filter,
         min_filter: FilterMode::Linear,
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
-        anisotropy_clamp,
         ..Default::default()
     })
 }
