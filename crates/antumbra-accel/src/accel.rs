@@ -126,7 +126,7 @@ impl Accel {
             compacted.into_iter().for_each(|mesh| self.statics.mesh_changed(mesh));
         }
         if self.statics.is_stale {
-            let entries: Vec<_> = self.statics.iter().filter_map(|entry| self.place(entry)).collect();
+            let entries: Vec<_> = self.statics.iter().filter(|it| self.is_traced(it)).map(|it| it.placed(self.origin())).collect();
             self.bound = None;
             self.stats.uploaded_bytes += catch(&self.device, || self.structures.build_static(&entries))?;
             self.stats.static_instances = entries.len() as u32;
@@ -149,7 +149,9 @@ impl Accel {
         self.movers.clear();
         for entry in movers {
             entry.check()?;
-            self.movers.extend(self.place(&entry));
+            if self.is_traced(&entry) {
+                self.movers.push(entry.placed(self.origin()));
+            }
         }
         self.keep_lowest_slots();
         if self.movers.is_empty() && self.stats.dynamic_instances == 0 {
@@ -210,8 +212,8 @@ impl Accel {
     }
 
     #[inline]
-    fn place(&self, entry: &Entry) -> Option<Placed> {
-        (self.structures.has_mesh(entry.mesh) && !entry.pose.is_collapsed()).then(|| entry.placed(self.origin()))
+    fn is_traced(&self, entry: &Entry) -> bool {
+        self.structures.has_mesh(entry.mesh) && !entry.pose.is_collapsed()
     }
 
     fn keep_lowest_slots(&mut self) {

@@ -1,7 +1,7 @@
 //! Poses between two ticks.
 
 use antumbra_data::Pose;
-use glam::{DAffine3, Mat3, Quat, Vec3};
+use glam::{DAffine3, DMat3, Mat3, Mat3A, Quat};
 
 /// The cosine of 5°. Up to that turn in a tick, blending axis by axis is within 0.1% of turning rigidly.
 const SMALL_TURN: f32 = 0.9962;
@@ -10,26 +10,32 @@ const SMALL_TURN: f32 = 0.9962;
 #[inline]
 pub(crate) fn blend(previous: Option<&DAffine3>, current: &DAffine3, share: f64) -> Pose {
     let Some(previous) = previous.filter(|_| share < 1.0) else { return Pose::from(*current) };
-    let (from, to) = (previous.matrix3.as_mat3(), current.matrix3.as_mat3());
-    let basis = if from == to { to } else { blend_basis(from, to, share as f32) };
-    Pose::new(basis, previous.translation + (current.translation - previous.translation) * share)
+    let (from, to) = (rows_of(&previous.matrix3), rows_of(&current.matrix3));
+    let rows = if from == to { to } else { blend_rows(from, to, share as f32) };
+    Pose::new(rows.transpose().into(), previous.translation + (current.translation - previous.translation) * share)
 }
 
-/// Mixing the matrices' entries would shrink whatever turns.
+/// The transpose, in which each SIMD lane is one of the object's axes.
 #[inline]
-fn blend_basis(from: Mat3, to: Mat3, share: f32) -> Mat3 {
-    let axis = |from: Vec3, to: Vec3| {
-        let (from_length, to_length, mixed) = (from.length(), to.length(), from.lerp(to, share));
-        let length = from_length + (to_length - from_length) * share;
-        (from.dot(to) > SMALL_TURN * from_length * to_length).then(|| mixed * (length / mixed.length()))
-    };
-    match (axis(from.x_axis, to.x_axis), axis(from.y_axis, to.y_axis), axis(from.z_axis, to.z_axis)) {
-        (Some(x), Some(y), Some(z)) => Mat3::from_cols(x, y, z),
-        _ => blend_rigidly(from, to, share),
+fn rows_of(basis: &DMat3) -> Mat3A {
+    Mat3A::from_cols(basis.row(0).as_vec3a(), basis.row(1).as_vec3a(), basis.row(2).as_vec3a())
+}
+
+/// Mixes each axis, and then restores its length: mixing alone would shrink whatever turns.
+#[inline]
+fn blend_rows(from: Mat3A, to: Mat3A, share: f32) -> Mat3A {
+    let dots = |a: Mat3A, b: Mat3A| a.x_axis * b.x_axis + a.y_axis * b.y_axis + a.z_axis * b.z_axis;
+    let (from_lengths, to_lengths) = (dots(from, from).sqrt(), dots(to, to).sqrt());
+    if !dots(from, to).cmpgt(SMALL_TURN * from_lengths * to_lengths).all() {
+        return blend_rigidly(from.transpose().into(), to.transpose().into(), share).transpose().into();
     }
+    let mixed = from + (to - from) * share;
+    let stretch = from_lengths.lerp(to_lengths, share) / dots(mixed, mixed).sqrt();
+    Mat3A::from_cols(mixed.x_axis * stretch, mixed.y_axis * stretch, mixed.z_axis * stretch)
 }
 
 /// Splits each basis into a rotation and the rest (its QR decomposition), which keeps shears and mirrors.
+#[cold]
 fn blend_rigidly(from: Mat3, to: Mat3, share: f32) -> Mat3 {
     let split = |basis: Mat3| {
         let (x, z) = (basis.x_axis.try_normalize()?, basis.x_axis.cross(basis.y_axis).try_normalize()?);
@@ -45,7 +51,13 @@ fn blend_rigidly(from: Mat3, to: Mat3, share: f32) -> Mat3 {
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
     use super::*;
+
+    fn blend_basis(from: Mat3, to: Mat3, share: f64) -> Mat3 {
+        blend(Some(&DAffine3::from_mat3(from.as_dmat3())), &DAffine3::from_mat3(to.as_dmat3()), share).basis
+    }
 
     #[test]
     fn half_way_through_a_turn_a_sheared_and_mirrored_object_keeps_its_shape() {

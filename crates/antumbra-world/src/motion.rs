@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use bevy_ecs::prelude::*;
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Quat};
 
 use crate::{Clock, PreviousWorldTransform, Transform};
 
@@ -58,14 +58,20 @@ impl Motion {
     }
 
     /// The transform at a time.
+    #[inline]
     pub fn at(&self, seconds: f64) -> Transform {
         let mut transform = self.rest;
         for Move { kind, period, phase } in &self.moves {
-            let angle = (seconds / period + phase) * TAU;
+            let cycles = seconds / period + phase;
+            let angle = (cycles - cycles as i64 as f64) * TAU;
+            // Single precision is much faster, and is enough for a swing. It is not for an orbit, which may be vast.
+            let swing = || (angle as f32).sin();
             match *kind {
                 MoveKind::Spin(axis) => transform.rotation *= DQuat::from_axis_angle(axis, angle),
-                MoveKind::Sway(offset) => transform.translation += offset * angle.sin(),
-                MoveKind::Rock(axis, most) => transform.rotation *= DQuat::from_axis_angle(axis, most * angle.sin()),
+                MoveKind::Sway(offset) => transform.translation += offset * f64::from(swing()),
+                MoveKind::Rock(axis, most) => {
+                    transform.rotation *= Quat::from_axis_angle(axis.as_vec3(), most as f32 * swing()).as_dquat();
+                }
                 MoveKind::Orbit(axis) => {
                     let turn = DQuat::from_axis_angle(axis, angle);
                     (transform.translation, transform.rotation) =

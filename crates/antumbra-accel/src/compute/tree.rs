@@ -91,15 +91,25 @@ impl<B, S> Recipe<B, S> {
         }
     }
 
+    /// Inlined, so that half of all calls, those for leaves, are no calls.
+    #[inline(always)]
     fn subtree<T>(&self, items: &mut [T], first: usize, depth: u32, nodes: &mut Vec<Node>) -> (Bounds, u32)
     where
         B: Fn(&T) -> Bounds,
         S: Fn(&mut [T]) -> usize,
     {
-        if items.len() <= self.leaf_size {
-            let bounds = items.iter().map(&self.bounds).fold(Bounds::EMPTY, Bounds::union);
-            return (bounds, LEAF | (items.len() as u32) << 28 | first as u32);
+        if items.len() > self.leaf_size {
+            return self.branch(items, first, depth, nodes);
         }
+        let bounds = items.iter().map(&self.bounds).fold(Bounds::EMPTY, Bounds::union);
+        (bounds, LEAF | (items.len() as u32) << 28 | first as u32)
+    }
+
+    fn branch<T>(&self, items: &mut [T], first: usize, depth: u32, nodes: &mut Vec<Node>) -> (Bounds, u32)
+    where
+        B: Fn(&T) -> Bounds,
+        S: Fn(&mut [T]) -> usize,
+    {
         // Halving takes ⌈log₂ n⌉ more levels. Once no level is left to spare, only halving keeps within the depth.
         let must_halve = depth + items.len().next_power_of_two().ilog2() >= MAX_DEPTH;
         let middle = if must_halve || items.len() == 2 { items.len() / 2 } else { (self.split)(items) };
