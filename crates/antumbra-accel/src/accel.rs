@@ -126,7 +126,8 @@ impl Accel {
             compacted.into_iter().for_each(|mesh| self.statics.mesh_changed(mesh));
         }
         if self.statics.is_stale {
-            let entries: Vec<_> = self.statics.iter().filter(|it| self.is_traced(it)).map(|it| it.placed(self.origin())).collect();
+            let entries: Vec<_> =
+                self.statics.iter().filter(|it| self.is_traced(it)).map(|it| it.placed(self.origin())).collect();
             self.bound = None;
             self.stats.uploaded_bytes += catch(&self.device, || self.structures.build_static(&entries))?;
             self.stats.static_instances = entries.len() as u32;

@@ -43,7 +43,10 @@ pub fn encode_png(picture: &RgbaImage) -> Vec<u8> {
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     let write = || -> io::Result<()> {
         // A pipe or a device is written to, and never replaced. Nor is the file that `/dev/stdout` may stand for.
-        if path.metadata().is_ok_and(|it| !it.is_file() || path.starts_with("/dev/fd") || path.parent() == Some("/dev".as_ref())) {
+        if path
+            .metadata()
+            .is_ok_and(|it| !it.is_file() || path.starts_with("/dev/fd") || path.parent() == Some("/dev".as_ref()))
+        {
             return std::fs::File::options().append(true).open(path)?.write_all(bytes);
         }
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;

@@ -1,0 +1,7 @@
+//! One suite for both tracers, which uses the crate as a program of someone else's would.
+#![cfg(test)]
+
+mod brute_force;
+mod rays;
+mod rig;
+mod structures;

@@ -1,0 +1,147 @@
+use std::sync::LazyLock;
+
+use antumbra_accel::{Accel, Entry, MeshKey, Settings, Tracer};
+use antumbra_data::{Mesh, Pose, Slot, shapes};
+use antumbra_gpu::Gpu;
+use glam::{DVec3, Mat3, Vec2, Vec3};
+use wgpu::util::DeviceExt;
+
+/// Lavapipe has both tracers.
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}")));
+
+/// The host's shader, which follows the tracer's as plain text.
+const HOST: &str = "
+    @group(0) @binding(0) var<storage, read_write> words: array<vec4f>;
+
+    fn accept_hit(slot: u32, triangle: u32, barycentrics: vec2f) -> bool {
+        return (slot + triangle) % 2u == 0u && barycentrics.x < 0.5;
+    }
+
+    @compute @workgroup_size(1)
+    fn main(@builtin(global_invocation_id) id: vec3u) {
+        let ray = Ray(words[2u * id.x].xyz, words[2u * id.x + 1u].xyz, words[2u * id.x].w);
+        let hit = closest_hit(ray);
+        words[2u * id.x] = vec4f(select(f32(hit.slot), -1.0, hit.slot == NO_SLOT), f32(hit.triangle), hit.barycentrics);
+        words[2u * id.x + 1u] = vec4f(hit.distance, f32(occluded(ray)), 0.0, 0.0);
+    }";
+
+/// `accept_hit` in [`HOST`].
+pub(crate) fn accepts(hit: &Hit) -> bool {
+    (hit.slot + hit.triangle).is_multiple_of(2) && hit.barycentrics.x < 0.5
+}
+
+/// In the world.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ray {
+    pub(crate) origin: DVec3,
+    pub(crate) direction: Vec3,
+    pub(crate) reach: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    pub(crate) slot: u32,
+    pub(crate) triangle: u32,
+    pub(crate) barycentrics: Vec2,
+    pub(crate) distance: f32,
+}
+
+pub(crate) struct Rig {
+    pub(crate) accel: Accel,
+    pub(crate) tracer: Tracer,
+    pub(crate) eye: DVec3,
+}
+
+pub(crate) const CUBE: MeshKey = MeshKey(0);
+
+/// A unit cube, with a place of its own for each slot.
+pub(crate) fn cube(slot: u32) -> Entry {
+    Entry::new(Slot(slot), CUBE, Pose::new(Mat3::IDENTITY, place_of(slot)))
+}
+
+fn place_of(slot: u32) -> DVec3 {
+    DVec3::new((slot % 100).into(), 0.0, (slot / 100).into()) * 2.0
+}
+
+/// Runs `test` on empty structures that have the mesh [`CUBE`], once for each tracer.
+pub(crate) fn with_each_tracer(test: impl Fn(&mut Rig)) {
+    for tracer in [Tracer::Compute, Tracer::RayQuery] {
+        println!("with the {} tracer", tracer.name());
+        let accel = Accel::new(&GPU.device, &GPU.queue, Settings::new(tracer)).unwrap();
+        let mut rig = Rig { accel, tracer, eye: DVec3::ZERO };
+        rig.set_mesh(CUBE, &shapes::cuboid(Vec3::ONE).unwrap());
+        test(&mut rig);
+    }
+}
+
+impl Rig {
+    pub(crate) fn set_mesh(&mut self, key: MeshKey, mesh: &Mesh) {
+        self.accel.set_meshes([(key, Some(mesh))]).unwrap();
+    }
+
+    /// Builds, and waits for the GPU.
+    pub(crate) fn frame(&mut self, movers: impl IntoIterator<Item = Entry>) {
+        self.accel.build_static(self.eye).unwrap();
+        GPU.queue.submit(self.accel.build_dynamic(movers).unwrap());
+        antumbra_gpu::wait(&GPU.device, None).unwrap();
+    }
+
+    /// Which of the first `slots` a ray finds at its [`cube`]'s place.
+    pub(crate) fn casters(&mut self, slots: u32) -> Vec<u32> {
+        let down =
+            |slot| Ray { origin: place_of(slot) + DVec3::new(0.1, 5.0, 0.2), direction: Vec3::NEG_Y, reach: 9.0 };
+        self.trace(&(0..slots).map(down).collect::<Vec<_>>()).into_iter().flatten().map(|hit| hit.slot).collect()
+    }
+
+    /// Each ray's closest hit. It also holds `occluded` to that.
+    pub(crate) fn trace(&mut self, rays: &[Ray]) -> Vec<Option<Hit>> {
+        let (Gpu { device, queue, .. }, origin) = (&*GPU, self.accel.origin().position());
+        let words = |ray: &Ray| [(ray.origin - origin).as_vec3().extend(ray.reach), ray.direction.extend(0.0)];
+        let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: bytemuck::cast_slice(&rays.iter().map(words).collect::<Vec<_>>()),
+            usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+        });
+        let pipeline = self.pipeline();
+        let own = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
+        });
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &own, &[]);
+        pass.set_bind_group(1, self.accel.bind_group(), &[]);
+        pass.dispatch_workgroups(rays.len() as u32, 1, 1);
+        drop(pass);
+        queue.submit([encoder.finish()]);
+
+        let answer = |[slot, triangle, u, v, distance, occluded, ..]: [f32; 8]| {
+            assert_eq!(occluded == 1.0, slot >= 0.0, "`occluded` and `closest_hit` disagree");
+            let barycentrics = Vec2::new(u, v);
+            (slot >= 0.0).then_some(Hit { slot: slot as u32, triangle: triangle as u32, barycentrics, distance })
+        };
+        antumbra_gpu::read_buffer(device, queue, &buffer).unwrap().into_iter().map(answer).collect()
+    }
+
+    fn pipeline(&self) -> wgpu::ComputePipeline {
+        let (device, shader) = (&GPU.device, self.accel.shader());
+        let ty = wgpu::BufferBindingType::Storage { read_only: false };
+        let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let entries =
+            &[wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }];
+        let own = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        let bind_group_layouts = &[Some(&own), Some(&shader.layout(device))];
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+        let source = wgpu::ShaderSource::Wgsl((shader.wgsl(1) + HOST).into());
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&device.create_pipeline_layout(&layout)),
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+}

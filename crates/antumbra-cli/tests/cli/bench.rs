@@ -1,0 +1,68 @@
+use crate::shell::{SCENE, Shell, in_checkout};
+
+/// Counters do not depend on the size, so these runs are small. Lavapipe's baselines were recorded with them.
+const QUICK: &str = "--size 64x36 --samples 1 --frames 3";
+
+fn reference_baselines_hold(tracer: &str) {
+    let names: Vec<_> = antumbra_scenes::all().map(|scene| scene.name).collect();
+    let words = format!("bench {} {QUICK} --tracer {tracer} --check", names.join(" "));
+    let ran = Shell::new().run_with(&words, &["--dir", &in_checkout("baselines")], 0);
+    assert_eq!(ran.stdout.matches("held counters, memory to").count(), names.len());
+}
+
+#[test]
+fn every_reference_scene_is_within_its_budgets_with_ray_queries() {
+    reference_baselines_hold("ray-query");
+}
+
+#[test]
+fn every_reference_scene_is_within_its_budgets_with_the_compute_tracer() {
+    reference_baselines_hold("compute");
+}
+
+#[test]
+fn the_orrery_uploads_its_five_movers_its_five_lights_and_the_frames_constants() {
+    let shell = Shell::new();
+    for (tracer, tlas_bytes) in [("ray-query", 5 * 64), ("compute", 5 * 64 + 4 * 64)] {
+        shell.run(&format!("bench orrery {QUICK} --tracer {tracer} --stats stats.json"), 0);
+        let stats = shell.json("stats.json");
+        assert_eq!(stats["uploaded_bytes"], 5 * 80 + tlas_bytes + 5 * 32 + 176);
+        assert_eq!([&stats["static_instances"], &stats["moving_instances"]], [0, 5]);
+        assert!(stats["gpu_ms"]["dynamic_tlas"].as_f64().unwrap() > 0.0);
+    }
+}
+
+#[test]
+fn a_steady_frame_allocates_no_more_for_thousands_of_instances_than_for_two() {
+    let shell = Shell::new();
+    let [few, many] = [1, 3000].map(|count| {
+        let copies = format!("(repeat: Scatter(count: {count}, size: (9, 9, 9)), mesh:");
+        shell.write("balls.ron", &SCENE.replace("(mesh:", &copies).replace("radius: 1", "radius: 1, segments: 4"));
+        shell.run(&format!("bench balls.ron {QUICK} --tracer compute --stats stats.json"), 0);
+        shell.json("stats.json")["allocations"].as_u64().unwrap()
+    });
+    assert!(few > 0 && many < few + 30, "{few} and {many}");
+}
+
+#[test]
+fn a_check_fails_without_a_baseline_and_when_a_scene_uploads_more() {
+    let shell = Shell::new();
+    shell.write("ball.ron", SCENE);
+    let bench = |flag: &str, status| shell.run(&format!("bench ball.ron {QUICK} {flag}"), status).stdout;
+    assert!(bench("--check", 1).contains("missing baseline"));
+    bench("--record", 0);
+    bench("--check", 0);
+    shell.write("ball.ron", &SCENE.replace("\"floor\")", "\"floor\", motion: [Spin(period: 9)])"));
+    assert!(bench("--check", 1).contains("instance_writes is 2, over its budget of 1"));
+}
+
+#[test]
+fn an_a_b_run_prints_a_ratio_for_each_stage_that_both_sides_have() {
+    let shell = Shell::new();
+    let ran =
+        shell.run_with(&format!("bench orrery {QUICK} --trace trace.json"), &["--versus", "--disable shadows"], 0);
+    let (_, ratios) = ran.stdout.split_once("B/A").unwrap();
+    assert!(ratios.contains("visibility") && !ratios.contains("shadow_mask"), "{ratios}");
+    let trace = shell.json("trace.json");
+    assert_eq!(trace["traceEvents"].as_array().unwrap().iter().filter(|it| it["name"] == "shade").count(), 3);
+}

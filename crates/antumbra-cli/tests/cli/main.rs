@@ -1,0 +1,9 @@
+//! The whole product: the command as a user runs it, and the crates together. It always draws on lavapipe.
+#![cfg(test)]
+
+mod bench;
+mod churn;
+mod goldens;
+mod reference_scenes;
+mod render;
+mod shell;

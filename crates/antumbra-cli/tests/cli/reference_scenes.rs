@@ -1,0 +1,20 @@
+use antumbra_data::FrameData;
+use antumbra_import::Importer;
+
+/// Static and moving instances, each with their triangles; and the triangles of the distinct meshes.
+fn counts(name: &str) -> ([(usize, usize); 2], usize) {
+    let mut scene = Importer::default().open_with(format!("{name}.ron").as_ref(), &antumbra_scenes::read).unwrap();
+    scene.stage.seek(scene.golden_time);
+    let FrameData { writes, assets, .. } = &*scene.stage.prepare();
+    let of = |moving: bool| {
+        let instances = writes.iter().filter(|(_, instance)| instance.moving == moving);
+        let triangles = instances.map(|(_, instance)| assets.meshes.get(instance.mesh).unwrap().triangles().len());
+        (triangles.clone().count(), triangles.sum())
+    };
+    ([of(false), of(true)], assets.meshes.iter().map(|(_, mesh)| mesh.triangles().len()).sum())
+}
+
+#[test]
+fn the_town_and_the_swarm_are_frozen() {
+    assert_eq!([counts("town"), counts("swarm")], [([(250_000, 0), (10_000, 20_000)], 0), ([(1, 0), (100_000, 0)], 0)]);
+}

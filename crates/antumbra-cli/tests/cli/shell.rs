@@ -1,0 +1,70 @@
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use image::RgbaImage;
+use tempfile::TempDir;
+
+/// A ball over a floor.
+pub(crate) const SCENE: &str = r#"(
+    version: 1,
+    meshes: {"ball": Sphere(radius: 1), "floor": Plane(size: (9, 9))},
+    nodes: [(mesh: "floor"), (mesh: "ball", at: (0, 2, 0), motion: [Sway(by: (2, 0, 0), period: 4)])],
+)"#;
+
+/// An empty folder to run `antumbra` in.
+pub(crate) struct Shell(TempDir);
+
+#[derive(Debug)]
+pub(crate) struct Ran {
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+/// A path in the checkout.
+pub(crate) fn in_checkout(path: &str) -> String {
+    format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+impl Shell {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, text: &str) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap_or(Path::new(""))).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    pub(crate) fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn picture(&self, name: &str) -> RgbaImage {
+        antumbra_golden::read_image(&self.path(name)).unwrap()
+    }
+
+    pub(crate) fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_slice(&self.bytes(name)).unwrap()
+    }
+
+    /// Runs `antumbra` with `words` split at spaces, and holds it to an exit status.
+    #[track_caller]
+    pub(crate) fn run(&self, words: &str, status: i32) -> Ran {
+        self.run_with(words, &[], status)
+    }
+
+    /// The same, with more arguments that may hold spaces.
+    #[track_caller]
+    pub(crate) fn run_with(&self, words: &str, more: &[&str], status: i32) -> Ran {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_antumbra"));
+        command.args(words.split(' ')).args(more).current_dir(&self.0);
+        let output = command.env("WGPU_ADAPTER_NAME", "lavapipe").env_remove("RUST_LOG").output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(status), "antumbra {words}\n{stdout}{stderr}");
+        Ran { stdout, stderr }
+    }
+}

@@ -1,0 +1,8 @@
+//! The renderer, driven by frame data that is written out here.
+#![cfg(test)]
+
+mod drawing;
+mod movers;
+mod picking;
+mod set;
+mod shadows;

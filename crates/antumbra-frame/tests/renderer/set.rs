@@ -1,0 +1,134 @@
+use std::sync::LazyLock;
+
+use antumbra_data::{Camera, FrameData, Instance, Light, Material, MaterialId, Mesh, Pose, Sdf, Slot, shapes};
+use antumbra_frame::{FrameStats, Options, Renderer, Samples, Settings, Tracer, View};
+use antumbra_gpu::Gpu;
+use antumbra_sdf::{Node, Shape};
+use glam::{DVec2, DVec3, Mat3, Vec2, Vec3};
+
+/// Lavapipe has both tracers.
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}")));
+
+/// The shadow view's greys.
+pub(crate) const LIT: u8 = 255;
+pub(crate) const DARK: u8 = 0;
+pub(crate) const SKY: u8 = 128;
+
+/// A renderer and its next frame. At first that is an empty scene in the shadow view, with one sample, seen from 10 m
+/// above the origin under a sun that lies 45° up toward +X.
+pub(crate) struct Set {
+    pub(crate) renderer: Renderer,
+    pub(crate) frame: FrameData,
+    pub(crate) options: Options,
+    pub(crate) size: [u32; 2],
+    pub(crate) material: MaterialId,
+    /// The last frame's.
+    pub(crate) stats: FrameStats,
+}
+
+pub(crate) fn with_each_tracer(test: impl Fn(Set)) {
+    for tracer in [Tracer::Compute, Tracer::RayQuery] {
+        println!("with the {} tracer", tracer.name());
+        test(Set::new(tracer, |_| {}));
+    }
+}
+
+pub(crate) fn at(x: f64, y: f64, z: f64) -> Pose {
+    Pose::new(Mat3::IDENTITY, DVec3::new(x, y, z))
+}
+
+pub(crate) fn cube(side: f32) -> Mesh {
+    shapes::cuboid(Vec3::splat(side)).unwrap()
+}
+
+pub(crate) fn plane(side: f32) -> Mesh {
+    shapes::plane(Vec2::splat(side)).unwrap()
+}
+
+impl Set {
+    pub(crate) fn new(tracer: Tracer, adjust: impl Fn(&mut Settings)) -> Self {
+        let (mut settings, mut options, mut frame) = (Settings::default(), Options::default(), FrameData::default());
+        (settings.tracer, settings.precompile) = (Some(tracer), false);
+        adjust(&mut settings);
+        (options.view, options.samples) = (View::Shadow, Samples::One);
+        frame.camera = Camera::look_at(DVec3::Y * 10.0, DVec3::ZERO, 45.0);
+        frame.lights.push(Light::directional(Vec3::new(1.0, 1.0, 0.0), Vec3::splat(3.0)));
+        let material = frame.assets.materials.add(Material::default());
+        let renderer = Renderer::new(&GPU.device, &GPU.queue, settings).unwrap();
+        Self { renderer, frame, options, size: [96, 96], material, stats: FrameStats::default() }
+    }
+
+    pub(crate) fn instance(&mut self, mesh: Mesh, pose: Pose) -> Instance {
+        Instance::new(pose, self.frame.assets.meshes.add(mesh), self.material)
+    }
+
+    pub(crate) fn write(&mut self, slot: u32, mut instance: Instance, moving: bool) {
+        instance.moving = moving;
+        self.frame.writes.push((Slot(slot), instance));
+    }
+
+    /// Adds a static instance.
+    pub(crate) fn add(&mut self, slot: u32, mesh: Mesh, pose: Pose) -> Instance {
+        let instance = self.instance(mesh, pose);
+        self.write(slot, instance, false);
+        instance
+    }
+
+    pub(crate) fn add_sdf_ball(&mut self, radius: f32, pose: Pose) {
+        let sdf = Sdf::new(Node::shape(Shape::Sphere { radius }), vec![self.material]).unwrap();
+        self.frame.sdfs.push((self.frame.assets.sdfs.add(sdf), pose));
+    }
+
+    /// Renders the frame, and empties its changes for the next.
+    pub(crate) fn draw(&mut self) -> Picture {
+        let target = self.renderer.create_target(self.size).unwrap();
+        self.stats = self.renderer.render(&self.frame, &target, &self.options).unwrap();
+        self.frame.writes.clear();
+        self.frame.removals.clear();
+        let bytes = antumbra_gpu::read_texture(&GPU.device, &GPU.queue, &target).unwrap();
+        Picture { pixels: bytes.as_chunks().0.to_vec(), size: self.size, camera: self.frame.camera }
+    }
+}
+
+pub(crate) struct Picture {
+    pub(crate) pixels: Vec<[u8; 4]>,
+    size: [u32; 2],
+    camera: Camera,
+}
+
+impl Picture {
+    /// Where a point of the world is, in pixels.
+    pub(crate) fn place_of(&self, x: f64, y: f64, z: f64) -> Vec2 {
+        let seen = self.camera.rotation.inverse() * (DVec3::new(x, y, z) - self.camera.eye);
+        let size = DVec2::from(self.size.map(f64::from));
+        let scale = size.y / 2.0 / (self.camera.fov.to_radians() / 2.0).tan() / -seen.z;
+        (size / 2.0 + DVec2::new(seen.x, -seen.y) * scale).as_vec2()
+    }
+
+    pub(crate) fn color_at(&self, x: f64, y: f64, z: f64) -> [u8; 4] {
+        let pixel = self.place_of(x, y, z).as_uvec2();
+        self.pixels[(pixel.y * self.size[0] + pixel.x) as usize]
+    }
+
+    pub(crate) fn grey_at(&self, x: f64, y: f64, z: f64) -> u8 {
+        self.color_at(x, y, z)[0]
+    }
+
+    /// Each pixel's red, and the direction through its centre.
+    pub(crate) fn rays(&self) -> impl Iterator<Item = (u8, DVec3)> {
+        let [width, _] = self.size;
+        self.pixels.iter().zip(0..).map(move |(pixel, index)| {
+            let centre = DVec2::new((index % width).into(), (index / width).into()) + 0.5;
+            (pixel[0], self.camera.direction_through(centre, self.size.map(f64::from).into()))
+        })
+    }
+
+    pub(crate) fn count(&self, grey: u8) -> usize {
+        self.pixels.iter().filter(|pixel| pixel[0] == grey).count()
+    }
+
+    pub(crate) fn differences(&self, other: &Self) -> usize {
+        assert_eq!(self.size, other.size);
+        self.pixels.iter().zip(&other.pixels).filter(|(a, b)| a != b).count()
+    }
+}

@@ -1,0 +1,91 @@
+use antumbra_data::FrameData;
+use serde_json::{Value, json};
+
+use crate::{assert_refused, open, positions};
+
+/// A square's four corners, and then the indices 0, 1, 2 and 9 as bytes.
+fn buffer() -> Vec<u8> {
+    let corners: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 1.0, 0.0]];
+    [bytemuck::cast_slice(&corners), &[0, 1, 2, 9][..]].concat()
+}
+
+/// One triangle, on the child of a scaled node.
+fn document() -> Value {
+    json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"children": [1], "scale": [2, 2, 2]}, {"mesh": 0, "translation": [1, 0, 0]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "mode": 4}]}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 4},
+            {"bufferView": 1, "componentType": 5121, "type": "SCALAR", "count": 3},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 48}, {"buffer": 0, "byteOffset": 48, "byteLength": 4}],
+        "buffers": [{"uri": "my%20data.bin", "byteLength": 52}],
+        "extensionsRequired": [],
+    })
+}
+
+/// Opens the document with each of `edits` put at its JSON pointer.
+fn edited(edits: &[(&str, Value)]) -> Result<FrameData, String> {
+    let mut document = document();
+    edits.iter().for_each(|(pointer, value)| *document.pointer_mut(pointer).unwrap() = value.clone());
+    open(&[("a.gltf", document.to_string().as_bytes()), ("my data.bin", &buffer())])
+}
+
+fn glb() -> Vec<u8> {
+    let mut document = document();
+    document["buffers"][0] = json!({"byteLength": 52});
+    let json = format!("{:<1000}", document.to_string());
+    let chunk = |kind: &[u8], bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), kind, bytes].concat();
+    let chunks = [chunk(b"JSON", json.as_bytes()), chunk(b"BIN\0", &buffer())].concat();
+    [&b"glTF\x02\0\0\0"[..], &(12 + chunks.len() as u32).to_le_bytes(), &chunks].concat()
+}
+
+fn triangles(frame: &FrameData) -> &[[u32; 3]] {
+    frame.assets.meshes.get(frame.writes[0].1.mesh).unwrap().triangles()
+}
+
+#[test]
+fn gltf_and_glb_give_the_same_instance_framed_and_lit() {
+    for frame in [edited(&[]), open(&[("A.GLB", &glb())])].map(Result::unwrap) {
+        assert_eq!((positions(&frame), triangles(&frame)), (vec![[2.0, 0.0, 0.0]], &[[0, 1, 2]][..]));
+        let toward_middle = (glam::DVec3::new(3.0, 1.0, 0.0) - frame.camera.eye).normalize();
+        assert!(toward_middle.abs_diff_eq(frame.camera.rotation * glam::DVec3::NEG_Z, 1e-9));
+        assert_eq!(frame.lights.len(), 1);
+    }
+}
+
+#[test]
+fn strips_and_fans_keep_their_winding() {
+    let of_mode = |mode: u32| {
+        let primitive = json!({"attributes": {"POSITION": 0}, "mode": mode});
+        triangles(&edited(&[("/meshes/0/primitives/0", primitive)]).unwrap()).to_vec()
+    };
+    assert_eq!([of_mode(5), of_mode(6)], [[[0, 1, 2], [1, 3, 2]], [[1, 2, 0], [2, 3, 0]]]);
+}
+
+#[test]
+fn a_broken_model_is_refused_by_its_cause() {
+    let cases = [
+        ("/asset/version", json!("1.0"), "export it as glTF 2.0"),
+        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "needs KHR_draco_mesh_compression"),
+        ("/accessors/0/count", json!(2), "a triangle uses vertex 2, but there are only 2"),
+        ("/accessors/0/count", json!(5), "run past the end of buffer view 0"),
+        ("/accessors/0/count", json!(1_u64 << 40), "more than the limit"),
+        ("/bufferViews/0/byteLength", json!(99), "cut short"),
+        ("/nodes/1/mesh", json!(3), "there is no mesh 3"),
+        ("/nodes/0/children", json!([0]), "its own ancestor"),
+        ("/nodes/0/scale", json!([1e39, 1, 1]), "not finite"),
+        ("/buffers/0/uri", json!("gone.bin"), "gone.bin cannot be read"),
+        ("/buffers/0/uri", json!("../a.bin"), "outside the model's folder"),
+        ("/buffers/0/uri", json!("https://example.invalid/a.bin"), "is not a file"),
+    ];
+    cases.into_iter().for_each(|(pointer, value, message)| assert_refused(edited(&[(pointer, value)]), message));
+}
+
+#[test]
+fn a_glb_that_is_cut_anywhere_is_refused() {
+    let whole = glb();
+    assert!((0..whole.len()).all(|length| open(&[("a.glb", &whole[..length])]).is_err()));
+}

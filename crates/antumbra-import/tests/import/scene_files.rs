@@ -1,0 +1,81 @@
+use antumbra_data::{FrameData, LightKind};
+
+use crate::{assert_refused, open, positions};
+
+/// A scene whose third line is `fields`.
+fn scene(fields: &str) -> Result<FrameData, String> {
+    open(&[("a.ron", format!("(version: 1,\nmeshes: {{\"ball\": Sphere(radius: 1)}},\n{fields}\n)").as_bytes())])
+}
+
+#[test]
+fn a_file_gives_the_same_scene_however_an_editor_saved_it() {
+    let text = "// Café\n(\n version: 1,\n meshes: {\"é\": Sphere(radius: 1)},\n nodes: [(mesh: \"é\", at: (1, 2.0, -3e0),),],\n)";
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    let saved: [Vec<u8>; 5] = [
+        text.into(),
+        format!("\u{feff}{text}").into(),
+        text.replace('\n', "\r\n").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    for bytes in saved {
+        assert_eq!(positions(&open(&[("Mon Café.RON", &bytes)]).unwrap()), [[1.0, 2.0, -3.0]]);
+    }
+    assert_refused(open(&[("a.ron", b"// Caf\xe9\n(version: 1)")]), "save it as UTF-8");
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line_and_column() {
+    let cases = [
+        (r#"nodes: [(mesh: "bal")]"#, "a.ron:3:17: no mesh is called \"bal\"; did you mean `ball`?"),
+        (r#"nodes: [(mesh: "ball", materal: "x")]"#, "a.ron:3:24: Unexpected field named `materal`"),
+        (r#"nodes: [(mesh: "ball", materal: "x")]"#, "did you mean `material`?"),
+        (r#"nodes: [(at: (1, "two", 3))]"#, "a.ron:3:1"),
+        (r#"nodes: [(light: Sun(toward: (0, 0, 0), lux: 1))]"#, "a direction cannot be (0, 0, 0)"),
+        (r#"nodes: [(at: (NaN, 0, 0))]"#, "not NaN"),
+        (r#"nodes: [(model: "gone.glb")]"#, "a.ron:3:18: gone.glb: cannot be read"),
+        (r#"materials: {"a": (), "a": ()}"#, "\"a\" is defined twice"),
+        (r#"materials: {"a": (color: "red")}"#, "a colour, as"),
+        (r#"prefabs: {"a": (prefab: "b"), "b": (prefab: "a")}, nodes: [(prefab: "a")]"#, "\"a\" contains itself"),
+        (r#"sdfs: {"a": (union: [])}"#, "a.ron:3:9: in \"a\": a join needs at least one child"),
+    ];
+    cases.into_iter().for_each(|(fields, message)| assert_refused(scene(fields), message));
+}
+
+#[test]
+fn a_newer_format_is_refused_as_that_whatever_else_it_holds() {
+    assert_refused(open(&[("a.ron", b"(fog: Thick(3),\n version: 2)")]), "a.ron:2:2: this is format version 2");
+}
+
+#[test]
+fn a_scene_that_unfolds_past_the_limit_is_refused_before_it_is_spawned() {
+    let grid = "repeat: Grid(count: (4000000000, 4000000000, 4000000000), step: (1, 1, 1))";
+    assert_refused(scene(&format!("nodes: [({grid}, children: [({grid})])]")), "the limit is 4000000");
+}
+
+#[test]
+fn children_and_copies_stand_where_the_manual_says() {
+    let placed = |node: &str| positions(&scene(&format!("nodes: [({node})]")).unwrap());
+    let child = r#"children: [(mesh: "ball", at: (0, 0, 1))]"#;
+    assert_eq!(placed(&format!("at: (0, 5, 0), rotate: (0, 90, 0), scale: 2, {child}")), [[2.0, 5.0, 0.0]]);
+    assert_eq!(placed(&format!("rotate: (90, 90, 0), {child}")), [[0.0, -1.0, 0.0]]);
+    assert_eq!(placed(r#"mesh: "ball", repeat: Row(count: 2, step: (4, 0, 0))"#), [[-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]]);
+    assert_eq!(placed(r#"mesh: "ball", repeat: Ring(count: 4, radius: 3)"#)[..2], [[0.0, 0.0, 3.0], [3.0, 0.0, 0.0]]);
+}
+
+#[test]
+fn motion_is_a_function_of_time_and_makes_moving_instances_of_its_children() {
+    let orbit = r#"(at: (0, 0, 2), motion: [Orbit(period: 4)], children: [(mesh: "ball", at: (0, 0, 1))])"#;
+    let frame =
+        scene(&format!(r#"golden_time: 1001, nodes: [{orbit}, (mesh: "ball"), (mesh: "ball", until: 9)]"#)).unwrap();
+    assert_eq!(positions(&frame), [[3.0, 0.0, 0.0], [0.0; 3]]);
+    assert_eq!(frame.moving().count(), 1);
+}
+
+#[test]
+fn a_scene_gets_a_sun_only_if_it_has_neither_a_light_nor_a_sky() {
+    let kinds = |fields| scene(fields).unwrap().lights.iter().map(|light| light.kind).collect::<Vec<_>>();
+    assert!(matches!(kinds("")[..], [LightKind::Directional { .. }]));
+    assert!(matches!(kinds("nodes: [(light: Point(candela: 1))]")[..], [LightKind::Point { .. }]));
+    assert_eq!(kinds("sky: (zenith: (1, 1, 1), horizon: (1, 1, 1), ground: (0, 0, 0))"), []);
+}
