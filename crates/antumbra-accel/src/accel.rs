@@ -63,7 +63,7 @@ impl Accel {
         let capacity = settings.dynamic_capacity;
         GpuError::check_limit("the dynamic TLAS's capacity", capacity.into(), Slot::LIMIT.into())?;
         let structures = catch::<Box<dyn Structures>, GpuError>(device, || match settings.tracer {
-            Tracer::RayQuery => Ok(Box::new(DriverStructures::new(device, queue, capacity)?)),
+            Tracer::RayQuery => Ok(Box::new(DriverStructures::new(device, queue, settings)?)),
             Tracer::Compute => Ok(Box::new(Bvhs::new(device, queue, capacity)?)),
         })?;
         Ok(Self {

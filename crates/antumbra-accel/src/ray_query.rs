@@ -13,7 +13,7 @@ use crate::entry::Placed;
 use crate::records::Estimates;
 use crate::shader::Binding;
 use crate::structures::Structures;
-use crate::{MeshKey, Structure, instance_record_bytes};
+use crate::{MeshKey, Settings, Structure, instance_record_bytes};
 
 /// `OPAQUE_MASK` and `CUTOUT_MASK` in the tracer's WGSL.
 const MASKS: [u8; 2] = [1, 2];
@@ -22,6 +22,7 @@ const MASKS: [u8; 2] = [1, 2];
 pub(crate) struct DriverStructures {
     device: Device,
     queue: Queue,
+    compaction: bool,
     record_bytes: u64,
     estimates: Estimates,
     /// Each mesh's BLAS and its number of triangles, by key.
@@ -73,8 +74,8 @@ impl TopLevel {
 }
 
 impl DriverStructures {
-    pub(crate) fn new(device: &Device, queue: &Queue, dynamic_capacity: u32) -> Result<Self, GpuError> {
-        let dynamic_tlas = TopLevel::new(device, "dynamic TLAS", dynamic_capacity as usize)?;
+    pub(crate) fn new(device: &Device, queue: &Queue, settings: Settings) -> Result<Self, GpuError> {
+        let dynamic_tlas = TopLevel::new(device, "dynamic TLAS", settings.dynamic_capacity as usize)?;
         // wgpu refuses to bind a TLAS that was never built, and a marker pass binds this one before its first build.
         let mut encoder = device.create_command_encoder(&Default::default());
         encoder.build_acceleration_structures([], [&dynamic_tlas.tlas]);
@@ -83,6 +84,7 @@ impl DriverStructures {
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
+            compaction: settings.compaction,
             record_bytes: instance_record_bytes(adapter.backend),
             estimates: Estimates::of(&adapter),
             meshes: Vec::new(),
@@ -110,7 +112,7 @@ impl DriverStructures {
             index_count: Some(3 * mesh.triangles().len() as u32),
             flags: wgpu::AccelerationStructureGeometryFlags::OPAQUE,
         };
-        let flags = Flags::PREFER_FAST_TRACE | Flags::ALLOW_COMPACTION;
+        let flags = Flags::PREFER_FAST_TRACE | if self.compaction { Flags::ALLOW_COMPACTION } else { Flags::empty() };
         let blas = self.device.create_blas(
             &wgpu::CreateBlasDescriptor { label: Some("mesh"), flags, update_mode: UpdateMode::Build },
             wgpu::BlasGeometrySizeDescriptors::Triangles { descriptors: vec![size.clone()] },
@@ -138,9 +140,11 @@ impl Structures for DriverStructures {
         self.queue.submit([encoder.finish()]);
         let mut uploaded = 0;
         for (&(key, mesh), (blas, bytes)) in meshes.iter().zip(built) {
-            let answered = Arc::new(AtomicBool::new(false));
-            self.compacting.push((key, Arc::clone(&answered)));
-            blas.prepare_compaction_async(move |_| answered.store(true, Ordering::Release));
+            if self.compaction {
+                let answered = Arc::new(AtomicBool::new(false));
+                self.compacting.push((key, Arc::clone(&answered)));
+                blas.prepare_compaction_async(move |_| answered.store(true, Ordering::Release));
+            }
             self.meshes.resize(self.meshes.len().max(key.index() + 1), None);
             self.meshes[key.index()] = Some((blas, mesh.triangles().len()));
             self.triangles += mesh.triangles().len();

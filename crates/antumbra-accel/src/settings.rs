@@ -41,6 +41,10 @@ pub struct Settings {
     pub tracer: Tracer,
     /// How many Moving Instances the dynamic TLAS holds. With ray queries a build costs by capacity, filled or not.
     pub dynamic_capacity: u32,
+    /// Whether the driver's BLAS are compacted. Turn it off if another thread may submit to the queue during
+    /// [`build_static`](crate::Accel::build_static): wgpu 30's compaction and its `submit` take two locks in opposite
+    /// orders, and can deadlock.
+    pub compaction: bool,
 }
 
 impl Settings {
@@ -49,6 +53,6 @@ impl Settings {
 
     /// The default settings for `tracer`.
     pub fn new(tracer: Tracer) -> Self {
-        Self { tracer, dynamic_capacity: Self::DEFAULT_DYNAMIC_CAPACITY }
+        Self { tracer, dynamic_capacity: Self::DEFAULT_DYNAMIC_CAPACITY, compaction: true }
     }
 }

@@ -40,7 +40,7 @@ impl Renderer {
             return Err(RenderError::BelowFloor(gaps));
         }
         let mut accel = antumbra_accel::Settings::new(settings.tracer.unwrap_or(Tracer::best_for(device.features())));
-        accel.dynamic_capacity = settings.dynamic_capacity;
+        (accel.dynamic_capacity, accel.compaction) = (settings.dynamic_capacity, settings.compaction);
         catch(device, || {
             Ok(Self {
                 device: device.clone(),

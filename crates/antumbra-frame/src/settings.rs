@@ -8,6 +8,9 @@ pub struct Settings {
     pub tracer: Option<Tracer>,
     /// How many Moving Instances cast shadows. Past it, the lowest slots do.
     pub dynamic_capacity: u32,
+    /// Whether the driver's BLAS are compacted. Turn it off if another thread may submit to the queue while a frame is
+    /// taken in; [`antumbra_accel::Settings::compaction`] says why.
+    pub compaction: bool,
     /// Whether passes are [timed](crate::Renderer::finished_times), where the device can.
     pub timing: bool,
     /// Whether the shadow pass is also compiled ahead for the first and the last Moving Instance and static instance, so
@@ -18,7 +21,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let dynamic_capacity = antumbra_accel::Settings::DEFAULT_DYNAMIC_CAPACITY;
-        Self { tracer: None, dynamic_capacity, timing: false, precompile: true }
+        Self { tracer: None, dynamic_capacity, compaction: true, timing: false, precompile: true }
     }
 }
 

@@ -1,13 +1,8 @@
-use std::sync::LazyLock;
-
 use antumbra_accel::{Accel, Entry, MeshKey, Settings, Tracer};
 use antumbra_data::{Mesh, Pose, Slot, shapes};
 use antumbra_gpu::Gpu;
 use glam::{DVec3, Mat3, Vec2, Vec3};
 use wgpu::util::DeviceExt;
-
-/// Lavapipe has both tracers.
-static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}")));
 
 /// The host's shader, which follows the tracer's as plain text.
 const HOST: &str = "
@@ -47,6 +42,7 @@ pub(crate) struct Hit {
 }
 
 pub(crate) struct Rig {
+    pub(crate) gpu: Gpu,
     pub(crate) accel: Accel,
     pub(crate) tracer: Tracer,
     pub(crate) eye: DVec3,
@@ -65,10 +61,12 @@ fn place_of(slot: u32) -> DVec3 {
 
 /// Runs `test` on empty structures that have the mesh [`CUBE`], once for each tracer.
 pub(crate) fn with_each_tracer(test: impl Fn(&mut Rig)) {
+    // Lavapipe has both.
+    let gpu = Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}"));
     for tracer in [Tracer::Compute, Tracer::RayQuery] {
         println!("with the {} tracer", tracer.name());
-        let accel = Accel::new(&GPU.device, &GPU.queue, Settings::new(tracer)).unwrap();
-        let mut rig = Rig { accel, tracer, eye: DVec3::ZERO };
+        let accel = Accel::new(&gpu.device, &gpu.queue, Settings::new(tracer)).unwrap();
+        let mut rig = Rig { gpu: gpu.clone(), accel, tracer, eye: DVec3::ZERO };
         rig.set_mesh(CUBE, &shapes::cuboid(Vec3::ONE).unwrap());
         test(&mut rig);
     }
@@ -82,8 +80,8 @@ impl Rig {
     /// Builds, and waits for the GPU.
     pub(crate) fn frame(&mut self, movers: impl IntoIterator<Item = Entry>) {
         self.accel.build_static(self.eye).unwrap();
-        GPU.queue.submit(self.accel.build_dynamic(movers).unwrap());
-        antumbra_gpu::wait(&GPU.device, None).unwrap();
+        self.gpu.queue.submit(self.accel.build_dynamic(movers).unwrap());
+        antumbra_gpu::wait(&self.gpu.device, None).unwrap();
     }
 
     /// Which of the first `slots` a ray finds at its [`cube`]'s place.
@@ -95,7 +93,7 @@ impl Rig {
 
     /// Each ray's closest hit. It also holds `occluded` to that.
     pub(crate) fn trace(&mut self, rays: &[Ray]) -> Vec<Option<Hit>> {
-        let (Gpu { device, queue, .. }, origin) = (&*GPU, self.accel.origin().position());
+        let (Gpu { device, queue, .. }, origin) = (&self.gpu.clone(), self.accel.origin().position());
         let words = |ray: &Ray| [(ray.origin - origin).as_vec3().extend(ray.reach), ray.direction.extend(0.0)];
         let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
@@ -126,7 +124,7 @@ impl Rig {
     }
 
     fn pipeline(&self) -> wgpu::ComputePipeline {
-        let (device, shader) = (&GPU.device, self.accel.shader());
+        let (device, shader) = (&self.gpu.device, self.accel.shader());
         let ty = wgpu::BufferBindingType::Storage { read_only: false };
         let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let entries =

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use antumbra_accel::{AccelError, Entry, MeshKey, Tracer};
+use antumbra_accel::{Accel, AccelError, Entry, MeshKey, Settings, Tracer};
 use antumbra_data::{Anchor, Slot, shapes};
 use glam::{DVec3, Mat3};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
@@ -112,6 +112,19 @@ fn compacting_many_meshes_builds_the_static_tlas_once_more_and_changes_no_hit() 
         settle(rig);
         assert!(rig.accel.stats().static_builds <= 1 + u64::from(compacts));
         assert_eq!(rig.casters(8), [0, 1, 2, 3, 4, 5, 6, 7]);
+    });
+}
+
+#[test]
+fn without_compaction_nothing_waits_for_it() {
+    with_each_tracer(|rig| {
+        let mut settings = Settings::new(rig.tracer);
+        settings.compaction = false;
+        rig.accel = Accel::new(&rig.gpu.device, &rig.gpu.queue, settings).unwrap();
+        rig.set_mesh(CUBE, &shapes::sphere(0.5, 8).unwrap());
+        assert!(!rig.accel.stats().is_compacting);
+        rig.frame([cube(0)]);
+        assert_eq!(rig.casters(1), [0]);
     });
 }
 

@@ -11,7 +11,7 @@ use glam::{DQuat, DVec3, Vec2, Vec3};
 
 /// The grid's side in cells, in metres and in pixels.
 const SIDE: usize = 12;
-const CAPACITY: usize = 40;
+const CAPACITY: usize = 55;
 
 /// What should be true, kept apart from the components that make it so.
 #[derive(Resource)]

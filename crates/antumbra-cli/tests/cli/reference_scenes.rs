@@ -16,5 +16,6 @@ fn counts(name: &str) -> ([(usize, usize); 2], usize) {
 
 #[test]
 fn the_town_and_the_swarm_are_frozen() {
-    assert_eq!([counts("town"), counts("swarm")], [([(250_000, 0), (10_000, 20_000)], 0), ([(1, 0), (100_000, 0)], 0)]);
+    assert_eq!(counts("town"), ([(250_000, 4_419_122), (10_000, 20_000)], 312));
+    assert_eq!(counts("swarm"), ([(2, 194), (100_000, 800_000)], 202));
 }

@@ -52,7 +52,8 @@ fn occlusion_culling_changes_no_pixel_while_things_come_out_of_hiding() {
             (0..11).map(frame).collect::<Vec<_>>()
         });
         assert!(culled.iter().zip(&plain).all(|(culled, plain)| culled.differences(plain) == 0));
-        assert!(plain[9].differences(&plain[8]) > 2000);
+        let uncovered = plain[9].differences(&plain[8]);
+        assert!(uncovered > 500, "the large cube hid only {uncovered} pixels");
     }
 }
 

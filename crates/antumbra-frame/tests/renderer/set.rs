@@ -1,13 +1,8 @@
-use std::sync::LazyLock;
-
 use antumbra_data::{Camera, FrameData, Instance, Light, Material, MaterialId, Mesh, Pose, Sdf, Slot, shapes};
 use antumbra_frame::{FrameStats, Options, Renderer, Samples, Settings, Tracer, View};
 use antumbra_gpu::Gpu;
 use antumbra_sdf::{Node, Shape};
 use glam::{DVec2, DVec3, Mat3, Vec2, Vec3};
-
-/// Lavapipe has both tracers.
-static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}")));
 
 /// The shadow view's greys.
 pub(crate) const LIT: u8 = 255;
@@ -17,6 +12,7 @@ pub(crate) const SKY: u8 = 128;
 /// A renderer and its next frame. At first that is an empty scene in the shadow view, with one sample, seen from 10 m
 /// above the origin under a sun that lies 45° up toward +X.
 pub(crate) struct Set {
+    gpu: Gpu,
     pub(crate) renderer: Renderer,
     pub(crate) frame: FrameData,
     pub(crate) options: Options,
@@ -54,8 +50,10 @@ impl Set {
         frame.camera = Camera::look_at(DVec3::Y * 10.0, DVec3::ZERO, 45.0);
         frame.lights.push(Light::directional(Vec3::new(1.0, 1.0, 0.0), Vec3::splat(3.0)));
         let material = frame.assets.materials.add(Material::default());
-        let renderer = Renderer::new(&GPU.device, &GPU.queue, settings).unwrap();
-        Self { renderer, frame, options, size: [96, 96], material, stats: FrameStats::default() }
+        // Lavapipe has both tracers.
+        let gpu = Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}"));
+        let renderer = Renderer::new(&gpu.device, &gpu.queue, settings).unwrap();
+        Self { gpu, renderer, frame, options, size: [96, 96], material, stats: FrameStats::default() }
     }
 
     pub(crate) fn instance(&mut self, mesh: Mesh, pose: Pose) -> Instance {
@@ -85,7 +83,7 @@ impl Set {
         self.stats = self.renderer.render(&self.frame, &target, &self.options).unwrap();
         self.frame.writes.clear();
         self.frame.removals.clear();
-        let bytes = antumbra_gpu::read_texture(&GPU.device, &GPU.queue, &target).unwrap();
+        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &target).unwrap();
         Picture { pixels: bytes.as_chunks().0.to_vec(), size: self.size, camera: self.frame.camera }
     }
 }

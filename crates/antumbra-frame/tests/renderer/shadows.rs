@@ -84,7 +84,7 @@ fn a_shadow_on_a_coarse_smooth_sphere_is_not_shifted_away_from_the_terminator() 
 #[test]
 fn a_shadow_starts_at_its_casters_foot_and_ends_where_geometry_says() {
     with_each_tracer(|mut set| {
-        set.add(0, plane(100.0), at(0.0, 0.0, 0.0));
+        set.add(0, plane(1.0), at(0.0, 0.0, 0.0));
         // A sheet half a millimetre above the floor, whose edge is at x = 0.
         set.add(1, plane(1.0), at(0.5, 0.0005, 0.0));
         set.frame.camera = Camera::look_at(DVec3::Y * 0.005, DVec3::ZERO, 45.0);
