@@ -23,7 +23,7 @@ pub(crate) struct Estimates {
 impl Estimates {
     pub(crate) fn of(adapter: &AdapterInfo) -> Self {
         let tlas_entry = if adapter.backend == Backend::Metal { 288.5 } else { 240.0 };
-        Self { tlas_entry, blas_triangle: 112.0 }
+        Self { tlas_entry, blas_triangle: 104.0 }
     }
 }
 

@@ -52,6 +52,10 @@ fn run() -> Result<ExitCode> {
         let inherited = env::var_os("LD_LIBRARY_PATH");
         let folders = inherited.iter().flat_map(env::split_paths).chain([installation.libraries]);
         command.env("LD_LIBRARY_PATH", env::join_paths(folders)?);
+        // Its ray queries need 256-bit vectors, which LLVM splits up on a CPU that has none.
+        if env::var_os("LP_NATIVE_VECTOR_WIDTH").is_none() {
+            command.env("LP_NATIVE_VECTOR_WIDTH", "256");
+        }
         if env::var_os("LAVAPIPE_VALIDATE").is_some() {
             let layers =
                 installation.layers.ok_or("the validation layers come from conda-forge: install micromamba")?;

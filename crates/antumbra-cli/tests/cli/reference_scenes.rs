@@ -1,6 +1,8 @@
 use antumbra_data::FrameData;
 use antumbra_import::Importer;
 
+use crate::shell::{Shell, in_checkout};
+
 /// Static and moving instances, each with their triangles; and the triangles of the distinct meshes.
 fn counts(name: &str) -> ([(usize, usize); 2], usize) {
     let mut scene = Importer::default().open_with(format!("{name}.ron").as_ref(), &antumbra_scenes::read).unwrap();
@@ -18,4 +20,18 @@ fn counts(name: &str) -> ([(usize, usize); 2], usize) {
 fn the_town_and_the_swarm_are_frozen() {
     assert_eq!(counts("town"), ([(250_000, 4_419_122), (10_000, 20_000)], 312));
     assert_eq!(counts("swarm"), ([(2, 194), (100_000, 800_000)], 202));
+}
+
+#[test]
+fn the_manuals_example_scenes_render() {
+    let shell = Shell::new();
+    for page in ["docs/scene-format.md"] {
+        let text = std::fs::read_to_string(in_checkout(page)).unwrap();
+        let examples: Vec<_> = text.split("```ron").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+        assert!(!examples.is_empty());
+        for example in examples {
+            shell.write("example.ron", example);
+            shell.run("render example.ron --size 64x36", 0);
+        }
+    }
 }
