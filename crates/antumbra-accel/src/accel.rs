@@ -1,6 +1,9 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use antumbra_data::{Anchor, Mesh, Slot};
-use antumbra_gpu::{GpuError, catch};
+use antumbra_gpu::{GpuError, LEAST_SHARE, catch};
 use glam::DVec3;
+use rayon::prelude::*;
 use wgpu::{BindGroup, CommandBuffer, Device, Queue};
 
 use crate::compute::Bvhs;
@@ -26,6 +29,7 @@ pub struct Accel {
     structures: Box<dyn Structures>,
     statics: Statics,
     has_static_cutouts: bool,
+    has_dynamic_cutouts: bool,
     movers: Vec<Placed>,
     origin: Option<Anchor>,
     bound: Option<(TracerShader, BindGroup)>,
@@ -72,6 +76,7 @@ impl Accel {
             structures,
             statics: Statics::default(),
             has_static_cutouts: false,
+            has_dynamic_cutouts: false,
             movers: Vec::new(),
             origin: None,
             bound: None,
@@ -143,18 +148,10 @@ impl Accel {
     ///
     /// Past its capacity the lowest slots keep their place, whatever the order of `movers`. The rest are
     /// [counted](Stats::left_out), and warned of once until all fit again.
-    pub fn build_dynamic(
-        &mut self,
-        movers: impl IntoIterator<Item = Entry>,
-    ) -> Result<Option<CommandBuffer>, AccelError> {
-        self.movers.clear();
-        for entry in movers {
-            entry.check()?;
-            if self.is_traced(&entry) {
-                self.movers.push(entry.placed(self.origin()));
-            }
-        }
+    pub fn build_dynamic(&mut self, movers: &[Entry]) -> Result<Option<CommandBuffer>, AccelError> {
+        self.place_movers(movers)?;
         self.keep_lowest_slots();
+        self.has_dynamic_cutouts = self.movers.par_iter().with_min_len(LEAST_SHARE).any(|entry| entry.is_cutout);
         if self.movers.is_empty() && self.stats.dynamic_instances == 0 {
             return Ok(None);
         }
@@ -179,7 +176,7 @@ impl Accel {
             tracer: self.settings.tracer,
             has_static: self.stats.static_instances > 0,
             has_dynamic: self.stats.dynamic_instances > 0,
-            has_cutouts: self.has_static_cutouts || self.movers.iter().any(|entry| entry.is_cutout),
+            has_cutouts: self.has_static_cutouts || self.has_dynamic_cutouts,
         }
     }
 
@@ -215,6 +212,24 @@ impl Accel {
     #[inline]
     fn is_traced(&self, entry: &Entry) -> bool {
         self.structures.has_mesh(entry.mesh) && !entry.pose.is_collapsed()
+    }
+
+    fn place_movers(&mut self, movers: &[Entry]) -> Result<(), AccelError> {
+        let (mut placed, has_odd_one) = (std::mem::take(&mut self.movers), AtomicBool::new(false));
+        let place = |entry: &Entry| {
+            if !(entry.check().is_ok() && self.is_traced(entry)) {
+                has_odd_one.store(true, Ordering::Relaxed);
+            }
+            entry.placed(self.origin())
+        };
+        movers.par_iter().with_min_len(LEAST_SHARE).map(place).collect_into_vec(&mut placed);
+        if has_odd_one.into_inner() {
+            movers.iter().try_for_each(Entry::check)?;
+            let mut entries = movers.iter();
+            placed.retain(|_| entries.next().is_some_and(|entry| self.is_traced(entry)));
+        }
+        self.movers = placed;
+        Ok(())
     }
 
     fn keep_lowest_slots(&mut self) {

@@ -23,7 +23,7 @@
 //! // Every frame:
 //! let eye = DVec3::new(0.0, 0.0, 5.0);
 //! accel.build_static(eye)?;
-//! queue.submit(accel.build_dynamic([ball(1, 2.0)])?);
+//! queue.submit(accel.build_dynamic(&[ball(1, 2.0)])?);
 //!
 //! // Put this text in front of your own, and set `accel.bind_group()` in the passes that trace.
 //! assert!(accel.shader().wgsl(0).contains("fn occluded(ray: Ray) -> bool"));

@@ -76,6 +76,8 @@ enum Command {
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
     start_logging();
+    // As one of the pool, this thread starts on shared work at once, and never sleeps while others wake up for it.
+    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let ended = match command {
         Command::Render(arguments) => render::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),

@@ -1,7 +1,7 @@
 //! Keeps the acceleration structures in step with the scene. Nothing is built until a frame traces.
 
 use antumbra_accel::{Accel, Entry, MeshKey, Structure};
-use antumbra_data::{Mesh, Slot, Store};
+use antumbra_data::{Mesh, Store};
 use antumbra_timing::{Built, Timer};
 use glam::DVec3;
 use wgpu::Queue;
@@ -28,20 +28,10 @@ impl Casters {
         self.is_built = false;
     }
 
-    /// Puts an instance in exactly one of the two TLAS.
+    /// Adds an entry to this frame's dynamic TLAS.
     #[inline]
-    pub(crate) fn set(&mut self, entry: Entry, is_moving: bool) -> Result<()> {
-        if is_moving {
-            self.accel.remove_static(entry.slot);
-            self.movers.push(entry);
-        } else {
-            self.accel.set_static(entry)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn remove(&mut self, slot: Slot) {
-        self.accel.remove_static(slot);
+    pub(crate) fn add_mover(&mut self, entry: Entry) {
+        self.movers.push(entry);
     }
 
     pub(crate) fn moving_count(&self) -> u32 {
@@ -64,7 +54,7 @@ impl Casters {
         self.accel.build_static(eye)?;
         stopwatch.lap("static_tlas");
 
-        let Some(build) = self.accel.build_dynamic(self.movers.iter().copied())? else { return Ok(()) };
+        let Some(build) = self.accel.build_dynamic(&self.movers)? else { return Ok(()) };
         let built = match self.accel.dynamic_structure() {
             Structure::Tlas(tlas) => Built::Tlas(tlas),
             Structure::Buffer(buffer) => Built::Buffer(buffer),

@@ -27,3 +27,7 @@ pub use growing::GrowingBuffer;
 pub use pool::Pool;
 pub use readback::{read_buffer, read_texture};
 pub use uploader::Uploader;
+
+/// The fewest instances that are worth handing to another thread.
+#[doc(hidden)]
+pub const LEAST_SHARE: usize = 512;

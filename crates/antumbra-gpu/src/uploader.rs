@@ -1,5 +1,7 @@
 use wgpu::util::StagingBelt;
-use wgpu::{Buffer, BufferSize, CommandEncoder, Device};
+use wgpu::{Buffer, BufferSize, CommandEncoder, Device, WriteOnly};
+
+use crate::LEAST_SHARE;
 
 /// Uploads what changes in every frame, through staging memory that it uses again. `Queue::write_buffer` would make a
 /// new buffer for each write.
@@ -18,16 +20,28 @@ impl Uploader {
     }
 
     /// Records a copy of `items` into `buffer`, from the index `first` onward. Returns the bytes uploaded.
-    pub fn write<T: bytemuck::NoUninit>(
+    pub fn write<T: bytemuck::NoUninit + Sync>(
         &mut self,
         encoder: &mut CommandEncoder,
         buffer: &Buffer,
         first: usize,
         items: &[T],
     ) -> u64 {
-        let Some(size) = BufferSize::new(size_of_val(items) as u64) else { return 0 };
-        let offset = (first * size_of::<T>()) as u64;
-        self.belt().write_buffer(encoder, buffer, offset, size).copy_from_slice(bytemuck::cast_slice(items));
+        self.write_each(encoder, buffer, first, items.len(), |index| items[index])
+    }
+
+    /// The same for `count` items that are made as they are written, on as many threads as pay.
+    pub fn write_each<T: bytemuck::NoUninit>(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        buffer: &Buffer,
+        first: usize,
+        count: usize,
+        item: impl Fn(usize) -> T + Sync,
+    ) -> u64 {
+        let Some(size) = BufferSize::new((count * size_of::<T>()) as u64) else { return 0 };
+        let mut view = self.belt().write_buffer(encoder, buffer, (first * size_of::<T>()) as u64, size);
+        fill(view.slice(..), 0, &item);
         size.get()
     }
 
@@ -38,5 +52,31 @@ impl Uploader {
 
     fn belt(&mut self) -> &mut StagingBelt {
         self.belt.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+/// Fills `bytes` with the items from `first` onward.
+fn fill<T: bytemuck::NoUninit>(mut bytes: WriteOnly<[u8]>, first: usize, item: &(impl Fn(usize) -> T + Sync)) {
+    let (size, count) = (size_of::<T>(), bytes.len() / size_of::<T>());
+    if count < 2 * LEAST_SHARE {
+        for index in 0..count {
+            bytes.slice(index * size..(index + 1) * size).copy_from_slice(bytemuck::bytes_of(&item(first + index)));
+        }
+        return;
+    }
+    let (left, right) = bytes.split_at(count / 2 * size);
+    let (left, right) = (Sendable(left), Sendable(right));
+    rayon::join(|| fill(left.into_inner(), first, item), || fill(right.into_inner(), first + count / 2, item));
+}
+
+struct Sendable<'a>(WriteOnly<'a, [u8]>);
+
+#[expect(unsafe_code)]
+// SAFETY: a `WriteOnly` is an exclusive borrow, as `&mut [u8]` is. wgpu 30 makes it `Send` for sized contents only.
+unsafe impl Send for Sendable<'_> {}
+
+impl<'a> Sendable<'a> {
+    fn into_inner(self) -> WriteOnly<'a, [u8]> {
+        self.0
     }
 }

@@ -4,9 +4,10 @@ use bevy_ecs::change_detection::ContiguousRef;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use glam::DAffine3;
+use rayon::prelude::*;
 
 use crate::slots::{OwnedSlot, Slots};
-use crate::{PreviousWorldTransform, Transform, WorldTransform};
+use crate::{LEAST_SHARE, PreviousWorldTransform, Transform, WorldTransform};
 
 /// An entity with more ancestors than this is taken to hang from a cycle, and is left where it was.
 const MOST_ANCESTORS: usize = 1 << 20;
@@ -20,6 +21,12 @@ pub(crate) struct Node {
     slot: Option<&'static OwnedSlot>,
     children: Option<&'static Children>,
 }
+
+/// All but the movers that have no children. Those are most of what changes, and are placed side by side afterwards.
+type Walked = Or<(With<Children>, Without<PreviousWorldTransform>)>;
+type Transforms<'w, 's> = Query<'w, 's, (Entity, Ref<'static, Transform>, Option<&'static ChildOf>), Walked>;
+
+type Leaf<'a> = (Ref<'a, Transform>, &'a mut WorldTransform, &'a mut PreviousWorldTransform, Option<&'a ChildOf>);
 
 /// What a parent hands down.
 #[derive(Clone, Copy, Default)]
@@ -39,20 +46,25 @@ pub(crate) fn watch_parents(world: &mut World) {
 }
 
 pub(crate) fn remember(mut movers: Query<(&WorldTransform, &mut PreviousWorldTransform)>) {
-    movers.iter_mut().for_each(|(world, mut previous)| previous.0 = Some(world.affine));
+    for (worlds, mut previous) in movers.contiguous_iter_mut().into_iter().flatten() {
+        let pairs = (worlds, &mut *previous).into_par_iter().with_min_len(LEAST_SHARE);
+        pairs.for_each(|(world, previous)| previous.0 = Some(world.affine));
+    }
 }
 
 /// Its input says whether the changes are a tick's, which makes Moving Instances of what they move.
 pub(crate) fn propagate(
     In(is_tick): In<bool>,
-    transforms: Query<(Entity, Ref<Transform>, Option<&ChildOf>)>,
-    mut nodes: Query<Node>,
+    transforms: Transforms,
+    mut nodes: Query<Node, Walked>,
+    mut leaves: Query<Leaf, Without<Children>>,
     mut slots: ResMut<Slots>,
     mut commands: Commands,
     mut pending: Local<Vec<(Entity, Inherited)>>,
 ) {
     // Siblings tend to follow each other, so the last parent's answer is kept.
     let mut known = (None, Some(Inherited::default()));
+    let mut has_parent_changed = false;
     for (entities, locals, parents) in transforms.contiguous_iter().into_iter().flatten() {
         let (_, ticks) = ContiguousRef::split(locals);
         if ticks.summary_tick_is_changed() == Some(false) {
@@ -69,28 +81,51 @@ pub(crate) fn propagate(
                 let handed_down = node.place(inherited, is_tick, &mut slots, |gained| {
                     commands.entity(entity).insert(gained);
                 });
-                pending.extend(node.children.into_iter().flatten().rev().map(|&child| (child, handed_down)));
+                has_parent_changed |= node.children.is_some();
+                let walked = node.children.into_iter().flatten().rev().filter(|&&child| transforms.contains(child));
+                pending.extend(walked.map(|&child| (child, handed_down)));
             }
         }
+    }
+    place_leaves(&mut leaves, &nodes, has_parent_changed);
+}
+
+fn place_leaves(leaves: &mut Query<Leaf, Without<Children>>, nodes: &Query<Node, Walked>, has_parent_changed: bool) {
+    for (locals, mut worlds, mut previous, parents) in leaves.contiguous_iter_mut().into_iter().flatten() {
+        let (locals, ticks) = ContiguousRef::split(locals);
+        if ticks.summary_tick_is_changed() == Some(false) && !(has_parent_changed && parents.is_some()) {
+            continue;
+        }
+        let rows = (locals, &mut *worlds, &mut *previous).into_par_iter().enumerate().with_min_len(LEAST_SHARE);
+        rows.for_each_with((None, Inherited::default()), |known, (index, (local, world, previous))| {
+            let parent = parents.map(|parents| parents[index].parent());
+            if parent != known.0 {
+                *known = (parent, Inherited::under(parent, nodes));
+            }
+            *world = WorldTransform { affine: known.1.world * local.affine(), is_placed: true };
+            if known.1.is_unblended {
+                previous.teleport();
+            }
+        });
     }
 }
 
 /// What `parent` hands down, unless it or an ancestor has changed too, and will reach its children from above.
-fn settled(
-    parent: Option<Entity>,
-    transforms: &Query<(Entity, Ref<Transform>, Option<&ChildOf>)>,
-    nodes: &Query<Node>,
-) -> Option<Inherited> {
+fn settled(parent: Option<Entity>, transforms: &Transforms, nodes: &Query<Node, Walked>) -> Option<Inherited> {
     let find = |entity: Option<Entity>| transforms.get(entity?).ok();
     let ancestors = std::iter::successors(find(parent), |(.., above)| find(above.map(ChildOf::parent)));
     if ancestors.enumerate().any(|(height, (_, local, _))| local.is_changed() || height == MOST_ANCESTORS) {
         return None;
     }
-    let node = parent.and_then(|parent| nodes.get(parent).ok());
-    Some(node.map_or_else(Inherited::default, |node| Inherited::of(node.world.affine, node.previous.copied())))
+    Some(Inherited::under(parent, nodes))
 }
 
 impl Inherited {
+    fn under(parent: Option<Entity>, nodes: &Query<Node, Walked>) -> Self {
+        let node = parent.and_then(|parent| nodes.get(parent).ok());
+        node.map_or_else(Self::default, |node| Self::of(node.world.affine, node.previous.copied()))
+    }
+
     #[inline]
     fn of(world: DAffine3, previous: Option<PreviousWorldTransform>) -> Self {
         Self { world, is_moving: previous.is_some(), is_unblended: previous.is_some_and(|it| it.0.is_none()) }

@@ -38,3 +38,7 @@ pub use motion::{Expires, Motion, Move, MoveKind};
 pub use objects::{Lamp, MaterialOverride, MeshInstance, SdfInstance};
 pub use stage::{Stage, Viewpoint};
 pub use transform::{PreviousWorldTransform, Transform, WorldTransform};
+
+/// The fewest movers that are worth handing to another thread. A crowd's cost is mostly its memory traffic, which one
+/// core is slow at.
+const LEAST_SHARE: usize = 512;

@@ -4,8 +4,9 @@ use std::f64::consts::TAU;
 
 use bevy_ecs::prelude::*;
 use glam::{DQuat, DVec3, Quat};
+use rayon::prelude::*;
 
-use crate::{Clock, PreviousWorldTransform, Transform};
+use crate::{Clock, LEAST_SHARE, PreviousWorldTransform, Transform};
 
 /// Sets the entity's [`Transform`] in every tick.
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -88,7 +89,11 @@ impl Motion {
 pub struct Expires(pub f64);
 
 pub(crate) fn apply_motion(clock: Res<Clock>, mut movers: Query<(&Motion, &mut Transform)>) {
-    movers.iter_mut().for_each(|(motion, mut transform)| *transform = motion.at(clock.seconds()));
+    let seconds = clock.seconds();
+    for (motions, mut transforms) in movers.contiguous_iter_mut().into_iter().flatten() {
+        let pairs = (motions, &mut *transforms).into_par_iter().with_min_len(LEAST_SHARE);
+        pairs.for_each(|(motion, transform)| *transform = motion.at(seconds));
+    }
 }
 
 pub(crate) fn expire(clock: Res<Clock>, mortals: Query<(Entity, &Expires)>, mut commands: Commands) {

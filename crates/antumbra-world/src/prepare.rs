@@ -1,14 +1,15 @@
 //! From the world to frame data.
 
-use antumbra_data::{FrameData, Instance, Light, Pose};
+use antumbra_data::{FrameData, Instance, Light, Pose, Slot};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::blend::blend;
 use crate::objects::Seniority;
 use crate::slots::{OwnedSlot, Slots};
-use crate::{Lamp, MaterialOverride, MeshInstance, PreviousWorldTransform, SdfInstance, WorldTransform};
+use crate::{LEAST_SHARE, Lamp, MaterialOverride, MeshInstance, PreviousWorldTransform, SdfInstance, WorldTransform};
 
 /// The frame that is being filled, and how far it is from the previous tick to the newest.
 #[derive(Resource, Debug, Default)]
@@ -30,30 +31,32 @@ impl PlacementItem<'_, '_> {
     }
 }
 
-#[derive(QueryData)]
-pub(crate) struct Renderable {
-    slot: &'static OwnedSlot,
-    instance: &'static MeshInstance,
-    material: Option<&'static MaterialOverride>,
-    placement: Placement,
+type Renderable<'a> = (&'a OwnedSlot, &'a MeshInstance, Option<&'a MaterialOverride>, &'a WorldTransform);
+
+#[inline]
+fn write((slot, instance, material, _): Renderable, pose: Pose, moving: bool) -> (Slot, Instance) {
+    let mut written = Instance::new(pose, instance.mesh, material.map_or(instance.material, |material| material.0));
+    written.moving = moving;
+    // A `MeshInstance` always has a slot. A renderer would refuse this one.
+    (slot.0.unwrap_or(Slot(Slot::LIMIT)), written)
 }
 
 pub(crate) fn prepare_instances(
     mut prepared: ResMut<Prepared>,
     mut slots: ResMut<Slots>,
     still: Query<Renderable, Without<PreviousWorldTransform>>,
-    moving: Query<Renderable, With<PreviousWorldTransform>>,
+    moving: Query<(Renderable, &PreviousWorldTransform)>,
 ) {
     let Prepared { frame, share } = &mut *prepared;
     frame.writes.clear();
-    let mut write = |it: RenderableItem| {
-        let material = it.material.map_or(it.instance.material, |material| material.0);
-        let mut instance = Instance::new(it.placement.pose(*share), it.instance.mesh, material);
-        instance.moving = it.placement.previous.is_some();
-        frame.writes.extend(it.slot.0.map(|slot| (slot, instance)));
-    };
-    slots.end_frame(&mut frame.removals).filter_map(|entity| still.get(entity).ok()).for_each(&mut write);
-    moving.iter().for_each(write);
+    let edited = slots.end_frame(&mut frame.removals).filter_map(|entity| still.get(entity).ok());
+    frame.writes.extend(edited.map(|it| write(it, it.3.affine.into(), false)));
+    for ((slots, instances, materials, worlds), previous) in moving.contiguous_iter().into_iter().flatten() {
+        frame.writes.par_extend((0..slots.len()).into_par_iter().with_min_len(LEAST_SHARE).map(|row| {
+            let pose = blend(previous[row].0.as_ref(), &worlds[row].affine, *share);
+            write((&slots[row], &instances[row], materials.map(|it| &it[row]), &worlds[row]), pose, true)
+        }));
+    }
     frame.writes.sort_unstable_by_key(|(slot, _)| *slot);
 }
 

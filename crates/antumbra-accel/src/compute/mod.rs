@@ -36,7 +36,6 @@ pub(crate) struct Bvhs {
     static_nodes: Range<u32>,
     static_instances: Range<u32>,
     dynamic_tree: MortonTree,
-    dynamic_instances: Vec<Instance>,
     uploader: Uploader,
 }
 
@@ -61,7 +60,6 @@ impl Bvhs {
             static_nodes: 0..0,
             static_instances: 0..0,
             dynamic_tree: MortonTree::default(),
-            dynamic_instances: Vec::new(),
             uploader: Uploader::new(device),
         })
     }
@@ -94,7 +92,7 @@ impl Structures for Bvhs {
                 triangles: self.triangles.allocate(triangles.len())?,
                 bounds: mesh.bounds().into(),
             };
-            tree::relocate(&mut nodes, blas.nodes.start, blas.triangles.start);
+            tree::relink(&mut nodes, blas.nodes.start, |place| blas.triangles.start + place);
             uploaded += self.nodes.write(blas.nodes.start, &nodes)?;
             uploaded += self.triangles.write(blas.triangles.start, &triangles)?;
             self.meshes.resize(self.meshes.len().max(key.index() + 1), None);
@@ -130,20 +128,18 @@ impl Structures for Bvhs {
         let instances: Vec<_> =
             order.iter().map(|&index| instance_of(&self.meshes, &entries[index as usize])).collect();
         self.static_nodes = self.nodes.allocate(nodes.len())?;
-        tree::relocate(&mut nodes, self.static_nodes.start, self.static_instances.start);
+        tree::relink(&mut nodes, self.static_nodes.start, |place| self.static_instances.start + place);
         Ok(self.nodes.write(STATIC_ROOT, &nodes[..1])?
             + self.nodes.write(self.static_nodes.start, &nodes)?
             + self.instances.write(self.static_instances.start, &instances)?)
     }
 
     fn build_dynamic(&mut self, entries: &[Placed], encoder: &mut CommandEncoder) -> u64 {
-        let Self { meshes, dynamic_tree: tree, dynamic_instances: instances, uploader, .. } = self;
-        tree.rebuild(entries.iter().map(|entry| bounds_of(meshes, entry)));
-        tree::relocate(&mut tree.nodes, DYNAMIC_ROOT, 0);
-        instances.clear();
-        instances.extend(tree.order().map(|index| instance_of(meshes, &entries[index])));
+        let Self { meshes, dynamic_tree: tree, uploader, .. } = self;
+        tree.update(entries.par_iter().map(|entry| bounds_of(meshes, entry)));
+        let instance = |index| instance_of(meshes, &entries[index]);
         let uploaded = uploader.write(encoder, self.nodes.buffer(), DYNAMIC_ROOT as usize, &tree.nodes)
-            + uploader.write(encoder, self.instances.buffer(), 0, instances);
+            + uploader.write_each(encoder, self.instances.buffer(), 0, entries.len(), instance);
         uploader.finish(encoder);
         uploaded
     }

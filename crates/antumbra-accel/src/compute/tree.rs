@@ -4,8 +4,9 @@ use antumbra_data::Aabb;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A};
 
-/// `BVH_LEAF` and `BVH_DEPTH` in the shader.
+/// `BVH_LEAF`, `BVH_FIRST` and `BVH_DEPTH` in the shader.
 const LEAF: u32 = 1 << 31;
+const FIRST: u32 = (1 << 28) - 1;
 pub(super) const MAX_DEPTH: u32 = 32;
 
 /// A box in SIMD registers.
@@ -61,6 +62,11 @@ impl Child {
     #[inline]
     fn new((bounds, link): (Bounds, u32)) -> Self {
         Self { lower: bounds.min.into(), link, upper: bounds.max.into(), unused: 0 }
+    }
+
+    #[inline]
+    fn bounds(&self) -> Bounds {
+        Bounds { min: self.lower.into(), max: self.upper.into() }
     }
 }
 
@@ -123,11 +129,30 @@ impl<B, S> Recipe<B, S> {
     }
 }
 
-/// Makes a tree's links right for buffers in which its nodes start at `first_node`, and its items at `first_item`.
-pub(super) fn relocate(nodes: &mut [Node], first_node: u32, first_item: u32) {
-    for child in nodes.as_flattened_mut() {
-        child.link += if child.link < LEAF { first_node } else { first_item };
+/// Makes a new tree's links right for a buffer in which its nodes start at `first_node`. `item` says where the item at a
+/// place in the leaves' order is kept.
+pub(super) fn relink(nodes: &mut [Node], first_node: u32, item: impl Fn(u32) -> u32) {
+    for Child { link, .. } in nodes.as_flattened_mut() {
+        *link = if *link < LEAF { *link + first_node } else { *link & !FIRST | item(*link & FIRST) };
     }
+}
+
+/// Fits a tree with at most one item in a leaf around its items' `boxes`, and returns the sum of its nodes' half areas.
+pub(super) fn refit(nodes: &mut [Node], first_node: u32, boxes: &[Bounds]) -> f32 {
+    let around = |[left, right]: &Node| left.bounds().union(right.bounds());
+    let mut area = 0.0;
+    // A node comes before its children.
+    for index in (0..nodes.len()).rev() {
+        let fitted = |&Child { link, .. }: &Child| match link {
+            LEAF => (Bounds::EMPTY, link),
+            ..LEAF => (around(&nodes[(link - first_node) as usize]), link),
+            _ => (boxes[(link & FIRST) as usize], link),
+        };
+        let (left, right) = (fitted(&nodes[index][0]), fitted(&nodes[index][1]));
+        area += left.0.union(right.0).half_area();
+        nodes[index] = [Child::new(left), Child::new(right)];
+    }
+    area
 }
 
 #[cfg(test)]

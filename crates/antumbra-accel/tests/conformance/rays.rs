@@ -29,7 +29,13 @@ fn agrees_with_brute_force(rig: &mut Rig, centre: DVec3, has_cutouts: bool) {
     let entries: Vec<_> = (0..120).map(&mut entry).collect();
     entries[..60].iter().for_each(|&entry| rig.accel.set_static(entry).unwrap());
     rig.eye = centre;
-    rig.frame(entries[60..].iter().copied());
+    // The movers arrive from a little way off, so that a tree that was refitted is tried too.
+    for shift in [0.7, 0.0] {
+        rig.frame(entries[60..].iter().copied().map(|mut entry| {
+            entry.pose.offset += shift;
+            entry
+        }));
+    }
 
     let mut ray = |index: usize| Ray {
         origin: centre + vector(rng).as_dvec3() * 8.0,

@@ -80,7 +80,7 @@ impl Rig {
     /// Builds, and waits for the GPU.
     pub(crate) fn frame(&mut self, movers: impl IntoIterator<Item = Entry>) {
         self.accel.build_static(self.eye).unwrap();
-        self.gpu.queue.submit(self.accel.build_dynamic(movers).unwrap());
+        self.gpu.queue.submit(self.accel.build_dynamic(&Vec::from_iter(movers)).unwrap());
         antumbra_gpu::wait(&self.gpu.device, None).unwrap();
     }
 

@@ -13,9 +13,9 @@ pub(crate) const SCENE: &str = r#"(
 
 /// An empty folder to run `antumbra` in.
 pub(crate) struct Shell {
- folder: TempDir,
- /// More variables for the command.
- pub(crate) environment: Vec<(&'static str, &'static str)>,
+    folder: TempDir,
+    /// More variables for the command.
+    pub(crate) environment: Vec<(&'static str, &'static str)>,
 }
 
 #[derive(Debug)]

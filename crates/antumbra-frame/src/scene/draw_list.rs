@@ -76,8 +76,9 @@ impl DrawList {
         }
     }
 
+    /// Returns whether the slot was of another kind.
     #[inline]
-    pub(super) fn set(&mut self, slot: Slot, kind: Option<Kind>) {
+    pub(super) fn set(&mut self, slot: Slot, kind: Option<Kind>) -> bool {
         let old = self.kinds.get(slot.index()).copied().flatten();
         if old != kind {
             self.kinds.resize(self.kinds.len().max(slot.index() + 1), None);
@@ -86,6 +87,7 @@ impl DrawList {
             let only_movers = [old, kind].iter().flatten().all(|kind| kind.is_moving);
             self.stale_from = Some(if only_movers { self.stale_from.unwrap_or(self.first_moving) } else { 0 });
         }
+        old != kind
     }
 
     /// Notes that meshes have moved in their pools.

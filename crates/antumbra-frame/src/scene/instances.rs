@@ -1,8 +1,9 @@
 use antumbra_accel::{Entry, MeshKey};
 use antumbra_data::{Alpha, Assets, FrameData, Instance, Material, Mesh, Pose, Slot};
-use antumbra_gpu::{GpuError, GrowingBuffer, Uploader};
+use antumbra_gpu::{GrowingBuffer, LEAST_SHARE, Uploader};
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
+use rayon::prelude::*;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
 use super::draw_list::{DrawList, DrawState, Faces, Kind};
@@ -42,11 +43,13 @@ impl From<&Instance> for GpuInstance {
     }
 }
 
-/// The instance buffer, and what each slot of it holds.
+/// The instance buffer, and what it holds.
 #[derive(Debug)]
 pub(crate) struct Instances {
-    held: Vec<Option<Instance>>,
-    records: Vec<GpuInstance>,
+    /// The static instances, by slot. Moving ones come again in every frame.
+    statics: Vec<Option<Instance>>,
+    /// The kinds of this frame's writes.
+    written: Vec<Option<Kind>>,
     buffer: GrowingBuffer,
 }
 
@@ -56,70 +59,108 @@ impl Instances {
     const LONGEST_STAGED_RUN: usize = 1 << 17;
 
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
-        let buffer = GrowingBuffer::new(device, queue, "instances", BufferUsages::STORAGE);
-        Self { held: Vec::new(), records: Vec::new(), buffer }
+        Self {
+            statics: Vec::new(),
+            written: Vec::new(),
+            buffer: GrowingBuffer::new(device, queue, "instances", BufferUsages::STORAGE),
+        }
     }
 
-    /// Tells the draw list and the casters of every instance that came, went or changed.
+    /// Uploads the frame's writes, and tells the draw list and the casters of every instance that came, went or changed.
     pub(super) fn update(
         &mut self,
-        frame: &FrameData,
-        earlier: &Assets,
-        draw_list: &mut DrawList,
-        casters: &mut Casters,
-    ) -> Result<()> {
-        for &slot in &frame.removals {
-            if self.held.get_mut(slot.index()).and_then(Option::take).is_some() {
-                draw_list.set(slot, None);
-                casters.remove(slot);
-            }
-        }
-        if concerns_instances(&frame.assets, earlier) {
-            draw_list.invalidate();
-            let held = (0..).map(Slot).zip(&self.held).filter_map(|(slot, instance)| Some((slot, instance.as_ref()?)));
-            for (slot, instance) in held {
-                // A Moving Instance reaches the casters with its write, below.
-                announce(slot, instance, &frame.assets, draw_list, Some(&mut *casters).filter(|_| !instance.moving))?;
-            }
-        }
-        let slot_limit = frame.writes.iter().map(|(slot, _)| slot.index() + 1).fold(self.held.len(), usize::max);
-        self.buffer.reserve((slot_limit * size_of::<GpuInstance>()) as u64)?;
-        self.held.resize(slot_limit, None);
-        for (slot, instance) in &frame.writes {
-            self.held[slot.index()] = Some(*instance);
-            announce(*slot, instance, &frame.assets, draw_list, Some(casters))?;
-        }
-        Ok(())
-    }
-
-    /// Uploads the frame's writes, with one copy for each run of neighbouring slots.
-    pub(super) fn upload(
-        &mut self,
-        frame: &FrameData,
+        (frame, earlier): (&FrameData, &Assets),
+        (draw_list, casters): (&mut DrawList, &mut Casters),
         uploader: &mut Uploader,
         encoder: &mut CommandEncoder,
-    ) -> std::result::Result<u64, GpuError> {
-        let mut uploaded = 0;
-        for run in frame.writes.chunk_by(|a, b| a.0.0 + 1 == b.0.0) {
-            let (first, records) = (run[0].0.index(), run.iter().map(|(_, instance)| GpuInstance::from(instance)));
-            uploaded += if run.len() > Self::LONGEST_STAGED_RUN {
-                self.buffer.write(first, &records.collect::<Vec<_>>())?
-            } else {
-                self.records.clear();
-                self.records.extend(records);
-                uploader.write(encoder, self.buffer.buffer(), first, &self.records)
-            };
-        }
-        Ok(uploaded)
+    ) -> Result<u64> {
+        let slot_limit = frame.writes.iter().map(|(slot, _)| slot.index() + 1).fold(self.statics.len(), usize::max);
+        self.buffer.reserve((slot_limit * size_of::<GpuInstance>()) as u64)?;
+        self.statics.resize(slot_limit, None);
+        Lists { statics: &mut self.statics, draw_list, casters }.update(frame, earlier, &mut self.written)?;
+        upload(&mut self.buffer, frame, uploader, encoder)
     }
 
     /// One more than the highest slot that was ever written.
     pub(crate) fn slot_limit(&self) -> u64 {
-        self.held.len() as u64
+        self.statics.len() as u64
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
         self.buffer.buffer()
+    }
+}
+
+/// One copy for each run of neighbouring slots.
+fn upload(
+    buffer: &mut GrowingBuffer,
+    frame: &FrameData,
+    uploader: &mut Uploader,
+    encoder: &mut CommandEncoder,
+) -> Result<u64> {
+    let mut uploaded = 0;
+    for run in frame.writes.chunk_by(|a, b| a.0.0 + 1 == b.0.0) {
+        let (first, record) = (run[0].0.index(), |index: usize| GpuInstance::from(&run[index].1));
+        uploaded += if run.len() > Instances::LONGEST_STAGED_RUN {
+            buffer.write(first, &(0..run.len()).map(record).collect::<Vec<_>>())?
+        } else {
+            uploader.write_each(encoder, buffer.buffer(), first, run.len(), record)
+        };
+    }
+    Ok(uploaded)
+}
+
+/// All that lists instances.
+struct Lists<'a> {
+    statics: &'a mut [Option<Instance>],
+    draw_list: &'a mut DrawList,
+    casters: &'a mut Casters,
+}
+
+impl Lists<'_> {
+    fn update(&mut self, frame: &FrameData, earlier: &Assets, written: &mut Vec<Option<Kind>>) -> Result<()> {
+        for &slot in &frame.removals {
+            self.draw_list.set(slot, None);
+            self.forget_static(slot);
+        }
+        if concerns_instances(&frame.assets, earlier) {
+            self.draw_list.invalidate();
+            for index in 0..self.statics.len() {
+                if let Some(instance) = self.statics[index] {
+                    self.set(Slot(index as u32), &instance, kind_of(&instance, &frame.assets))?;
+                }
+            }
+        }
+        let kinds =
+            frame.writes.par_iter().with_min_len(LEAST_SHARE).map(|(_, instance)| kind_of(instance, &frame.assets));
+        kinds.collect_into_vec(written);
+        frame.writes.iter().zip(written).try_for_each(|((slot, instance), kind)| self.set(*slot, instance, *kind))
+    }
+
+    /// Puts an instance in exactly one of the two TLAS, or in neither if it is not drawn.
+    #[inline]
+    fn set(&mut self, slot: Slot, instance: &Instance, kind: Option<Kind>) -> Result<()> {
+        // What was this kind of mover before is not among the statics, whose tables are too large to visit for nothing.
+        if self.draw_list.set(slot, kind) && instance.moving || kind.is_none() {
+            self.forget_static(slot);
+        }
+        if !instance.moving {
+            self.statics[slot.index()] = Some(*instance);
+        }
+        let Some(kind) = kind else { return Ok(()) };
+        let mut entry = Entry::new(slot, MeshKey(kind.mesh), instance.pose);
+        entry.is_cutout = kind.state.is_cutout;
+        if instance.moving {
+            self.casters.add_mover(entry);
+        } else {
+            self.casters.accel.set_static(entry)?;
+        }
+        Ok(())
+    }
+
+    fn forget_static(&mut self, slot: Slot) {
+        self.statics.get_mut(slot.index()).and_then(Option::take);
+        self.casters.accel.remove_static(slot);
     }
 }
 
@@ -131,28 +172,6 @@ fn concerns_instances(assets: &Assets, earlier: &Assets) -> bool {
     assets.meshes.changes_since(&earlier.meshes).next().is_some() && earlier.meshes.iter().any(is_other_mesh)
         || assets.materials.changes_since(&earlier.materials).next().is_some()
             && earlier.materials.iter().any(is_other_material)
-}
-
-#[inline]
-fn announce(
-    slot: Slot,
-    instance: &Instance,
-    assets: &Assets,
-    draw_list: &mut DrawList,
-    casters: Option<&mut Casters>,
-) -> Result<()> {
-    let kind = kind_of(instance, assets);
-    draw_list.set(slot, kind);
-    match (casters, kind) {
-        (Some(casters), Some(kind)) => {
-            let mut entry = Entry::new(slot, MeshKey(kind.mesh), instance.pose);
-            entry.is_cutout = kind.state.is_cutout;
-            casters.set(entry, kind.is_moving)?;
-        }
-        (Some(casters), None) => casters.remove(slot),
-        (None, _) => {}
-    }
-    Ok(())
 }
 
 /// `None` for an instance that is neither drawn nor traced.

@@ -11,8 +11,9 @@ mod sdfs;
 mod textures;
 
 use antumbra_data::{Anchor, Assets, Camera, FrameData, Mesh, Sky, Slot, Store};
-use antumbra_gpu::{GpuError, Uploader};
+use antumbra_gpu::{GpuError, LEAST_SHARE, Uploader};
 use glam::{DVec3, UVec2};
+use rayon::prelude::*;
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
 use self::constants::Constants;
@@ -91,7 +92,8 @@ impl Scene {
         if let Some(index) = frame.sdfs.iter().position(|(_, pose)| !pose.is_sound()) {
             return unsound(format!("the transform of SDF object {index}"));
         }
-        match frame.writes.iter().find(|(slot, instance)| slot.0 >= Slot::LIMIT || !instance.pose.is_sound()) {
+        let writes = frame.writes.par_iter().with_min_len(LEAST_SHARE);
+        match writes.find_first(|(slot, instance)| slot.0 >= Slot::LIMIT || !instance.pose.is_sound()) {
             Some((slot, _)) => unsound(format!("the instance in slot {}", slot.0)),
             None => Ok(()),
         }
@@ -112,9 +114,9 @@ impl Scene {
         uploaded += self.materials.update(assets, earlier, &self.textures)?;
 
         casters.begin_frame();
-        self.instances.update(frame, earlier, &mut self.draw_list, casters)?;
+        uploaded +=
+            self.instances.update((frame, earlier), (&mut self.draw_list, casters), &mut self.uploader, encoder)?;
         uploaded += self.draw_list.upload(&self.meshes)?;
-        uploaded += self.instances.upload(frame, &mut self.uploader, encoder)?;
         uploaded += self.sdfs.update(frame, earlier, &mut self.uploader, encoder)?;
         let lights = &frame.lights[..if view == View::Shadow { frame.lights.len().min(1) } else { frame.lights.len() }];
         Ok(uploaded + self.lights.update(lights, frame.camera.eye, &mut self.uploader, encoder)?)
