@@ -15,7 +15,7 @@ pub(crate) fn adapters() -> Result<Verdict> {
         return Err(OpenError::NoAdapter.into());
     }
     for adapter in adapters {
-        let (info, features) = (adapter.get_info(), antumbra_gpu::working_features(&adapter));
+        let (info, features) = (adapter.get_info(), adapter.features());
         let (class, tracer, gaps) =
             (adapter_class(&info), Tracer::best_for(features).name(), gaps(features).join(", "));
         let gaps = if gaps.is_empty() { "none" } else { &gaps };

@@ -71,7 +71,7 @@ impl Gpu {
         let optional = Features::EXPERIMENTAL_RAY_QUERY | Features::TIMESTAMP_QUERY;
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("antumbra"),
-            required_features: FLOOR | (working_features(adapter) & optional),
+            required_features: FLOOR | (adapter.features() & optional),
             required_limits: adapter.limits(),
             experimental_features,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -95,14 +95,6 @@ pub fn adapters() -> Vec<Adapter> {
         (!adapter.features().contains(FLOOR), order.iter().position(|it| *it == kind).unwrap_or(order.len()))
     });
     adapters
-}
-
-/// The adapter's features, without those that it is known to claim wrongly.
-pub fn working_features(adapter: &Adapter) -> Features {
-    let info = adapter.get_info();
-    // With 128-bit vectors, as on a CPU without AVX, Mesa 26's lavapipe hangs or crashes on building a BLAS.
-    let cannot_build = adapter_class(&info) == "lavapipe" && info.subgroup_max_size < 8;
-    if cannot_build { adapter.features() - Features::EXPERIMENTAL_RAY_QUERY } else { adapter.features() }
 }
 
 /// The group of adapters that draw the same pixels: `lavapipe`, or a backend and a vendor, such as `vulkan-nvidia`.

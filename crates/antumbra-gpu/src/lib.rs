@@ -20,7 +20,7 @@ mod pool;
 mod readback;
 mod uploader;
 
-pub use adapter::{Gpu, OpenError, adapter_class, adapters, working_features};
+pub use adapter::{Gpu, OpenError, adapter_class, adapters};
 pub use error::{GpuError, catch, wait};
 pub use floor::{FLOOR, gaps};
 pub use growing::GrowingBuffer;

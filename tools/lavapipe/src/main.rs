@@ -52,7 +52,7 @@ fn run() -> Result<ExitCode> {
         let inherited = env::var_os("LD_LIBRARY_PATH");
         let folders = inherited.iter().flat_map(env::split_paths).chain([installation.libraries]);
         command.env("LD_LIBRARY_PATH", env::join_paths(folders)?);
-        // Its ray queries need 256-bit vectors, which LLVM splits up on a CPU that has none.
+        // It crashes with 128-bit vectors, even on an empty scene. LLVM splits wider ones up where it must.
         if env::var_os("LP_NATIVE_VECTOR_WIDTH").is_none() {
             command.env("LP_NATIVE_VECTOR_WIDTH", "256");
         }
@@ -61,6 +61,8 @@ fn run() -> Result<ExitCode> {
                 installation.layers.ok_or("the validation layers come from conda-forge: install micromamba")?;
             command.env("VK_ADD_LAYER_PATH", layers).env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
             command.env("VK_KHRONOS_VALIDATION_REPORT_FLAGS", "error");
+            // naga lays out every array and struct, which this rule forbids outside buffers. wgpu mutes it too.
+            command.env("VK_KHRONOS_VALIDATION_MESSAGE_ID_FILTER", "VUID-StandaloneSpirv-None-10684");
             command.env("VK_KHRONOS_VALIDATION_DEBUG_ACTION", "VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK");
         }
     }

@@ -72,11 +72,3 @@ fn scenes_and_adapters_are_listed_one_a_line() {
     assert!(scenes.lines().map(|line| line.split(' ').next().unwrap()).eq(antumbra_scenes::all().map(|it| it.name)));
     assert!(shell.run("adapters", 0).stdout.contains("class lavapipe; tracer ray-query; gaps: none\n"));
 }
-
-#[test]
-fn lavapipe_with_narrow_vectors_gets_the_compute_tracer() {
-    let mut shell = Shell::new();
-    shell.environment.push(("LP_NATIVE_VECTOR_WIDTH", "128"));
-    assert!(shell.run("adapters", 0).stdout.contains("class lavapipe; tracer compute;"));
-    shell.run("render orrery --size 64x36", 0);
-}

@@ -12,11 +12,7 @@ pub(crate) const SCENE: &str = r#"(
 )"#;
 
 /// An empty folder to run `antumbra` in.
-pub(crate) struct Shell {
-    folder: TempDir,
-    /// More variables for the command.
-    pub(crate) environment: Vec<(&'static str, &'static str)>,
-}
+pub(crate) struct Shell(TempDir);
 
 #[derive(Debug)]
 pub(crate) struct Ran {
@@ -31,11 +27,11 @@ pub(crate) fn in_checkout(path: &str) -> String {
 
 impl Shell {
     pub(crate) fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), environment: Vec::new() }
+        Self(tempfile::tempdir().unwrap())
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.0.path().join(name)
     }
 
     pub(crate) fn write(&self, name: &str, text: &str) {
@@ -65,7 +61,7 @@ impl Shell {
     #[track_caller]
     pub(crate) fn run_with(&self, words: &str, more: &[&str], status: i32) -> Ran {
         let mut command = Command::new(env!("CARGO_BIN_EXE_antumbra"));
-        command.args(words.split(' ')).args(more).current_dir(&self.folder).envs(self.environment.clone());
+        command.args(words.split(' ')).args(more).current_dir(&self.0);
         let output = command.env("WGPU_ADAPTER_NAME", "lavapipe").env_remove("RUST_LOG").output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(status), "antumbra {words}\n{stdout}{stderr}");
