@@ -2,7 +2,7 @@
 
 use antumbra_data::{Aabb, Camera};
 use antumbra_sdf::Bounds;
-use antumbra_world::{Lamp, MeshInstance, SdfInstance, Stage, Transform, WorldTransform};
+use antumbra_world::{Lamp, MeshInstance, Motion, SdfInstance, Stage, Transform, WorldTransform};
 use glam::{BVec3, DQuat, DVec3, Vec3};
 
 const FOV: f64 = 35.0;
@@ -13,8 +13,12 @@ const TOWARD_SUN: DVec3 = DVec3::new(-0.45, 0.75, 0.6);
 const SUNLIGHT: Vec3 = Vec3::new(3.0, 2.85, 2.6);
 const MARGIN: f64 = 1.05;
 
-/// Places the camera so that every object's box is within a square picture.
-pub(crate) fn frame_everything(stage: &mut Stage) {
+/// Places the camera so that every object's box is within a square picture at that time.
+pub(crate) fn frame_everything(stage: &mut Stage, seconds: f64) {
+    let world = stage.world_mut();
+    for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
+        *transform = motion.at(seconds);
+    }
     let corners = corners(stage);
     let Some(&first) = corners.first() else { return };
     let (min, max) = corners.iter().fold((first, first), |(min, max), &corner| (min.min(corner), max.max(corner)));

@@ -60,7 +60,7 @@ fn open_model(source: Source) -> Result<Scene, ImportError> {
     model.spawn(stage.world_mut(), None, None);
     match model.camera {
         Some(camera) => stage.viewpoint_mut().camera = camera,
-        None => defaults::frame_everything(&mut stage),
+        None => defaults::frame_everything(&mut stage, 0.0),
     }
     defaults::light_if_dark(&mut stage);
     Ok(Scene { stage, ..Scene::default() })

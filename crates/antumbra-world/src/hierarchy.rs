@@ -52,16 +52,16 @@ pub(crate) fn remember(mut movers: Query<(&WorldTransform, &mut PreviousWorldTra
     }
 }
 
-/// Its input says whether the changes are a tick's, which makes Moving Instances of what they move.
+/// Its input says whether the changes are a tick's, which makes Moving Instances of what they move. It returns
+/// whether it placed any parent.
 pub(crate) fn propagate(
     In(is_tick): In<bool>,
     transforms: Transforms,
     mut nodes: Query<Node, Walked>,
-    mut leaves: Query<Leaf, Without<Children>>,
     mut slots: ResMut<Slots>,
     mut commands: Commands,
     mut pending: Local<Vec<(Entity, Inherited)>>,
-) {
+) -> bool {
     // Siblings tend to follow each other, so the last parent's answer is kept.
     let mut known = (None, Some(Inherited::default()));
     let mut has_parent_changed = false;
@@ -87,10 +87,15 @@ pub(crate) fn propagate(
             }
         }
     }
-    place_leaves(&mut leaves, &nodes, has_parent_changed);
+    has_parent_changed
 }
 
-fn place_leaves(leaves: &mut Query<Leaf, Without<Children>>, nodes: &Query<Node, Walked>, has_parent_changed: bool) {
+/// Follows [`propagate`], once the components that it hands out have arrived.
+pub(crate) fn place_leaves(
+    In(has_parent_changed): In<bool>,
+    mut leaves: Query<Leaf, Without<Children>>,
+    nodes: Query<Node, Walked>,
+) {
     for (locals, mut worlds, mut previous, parents) in leaves.contiguous_iter_mut().into_iter().flatten() {
         let (locals, ticks) = ContiguousRef::split(locals);
         if ticks.summary_tick_is_changed() == Some(false) && !(has_parent_changed && parents.is_some()) {
@@ -100,7 +105,7 @@ fn place_leaves(leaves: &mut Query<Leaf, Without<Children>>, nodes: &Query<Node,
         rows.for_each_with((None, Inherited::default()), |known, (index, (local, world, previous))| {
             let parent = parents.map(|parents| parents[index].parent());
             if parent != known.0 {
-                *known = (parent, Inherited::under(parent, nodes));
+                *known = (parent, Inherited::under(parent, &nodes));
             }
             *world = WorldTransform { affine: known.1.world * local.affine(), is_placed: true };
             if known.1.is_unblended {

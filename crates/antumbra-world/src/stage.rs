@@ -25,7 +25,8 @@ pub struct Viewpoint {
 pub struct Stage {
     world: World,
     schedule: Schedule,
-    propagate: Box<dyn System<In = In<bool>, Out = ()>>,
+    propagate: Box<dyn System<In = In<bool>, Out = bool>>,
+    place_leaves: Box<dyn System<In = In<bool>, Out = ()>>,
     remember: Box<dyn System<In = (), Out = ()>>,
     prepare: [Box<dyn System<In = (), Out = ()>>; 2],
     assets: Assets,
@@ -35,10 +36,10 @@ pub struct Stage {
 
 impl Default for Stage {
     fn default() -> Self {
-        fn ready<I: SystemInput + 'static, M>(
+        fn ready<I: SystemInput + 'static, O: 'static, M>(
             world: &mut World,
-            system: impl IntoSystem<I, (), M>,
-        ) -> Box<dyn System<In = I, Out = ()>> {
+            system: impl IntoSystem<I, O, M>,
+        ) -> Box<dyn System<In = I, Out = O>> {
             let mut system = IntoSystem::into_system(system);
             system.initialize(world);
             Box::new(system)
@@ -54,6 +55,7 @@ impl Default for Stage {
         schedule.add_systems((motion::expire, motion::apply_motion).in_set(BuiltIn));
         Self {
             propagate: ready(&mut world, hierarchy::propagate),
+            place_leaves: ready(&mut world, hierarchy::place_leaves),
             remember: ready(&mut world, hierarchy::remember),
             prepare: [
                 ready(&mut world, prepare::prepare_instances),
@@ -128,8 +130,7 @@ impl Stage {
     /// Brings every [`WorldTransform`](crate::WorldTransform) up to date with edits made between ticks. Ticks and frames
     /// do this themselves.
     pub fn propagate(&mut self) {
-        // None of our own systems can fail: their resources are private, and made with the world.
-        let _ = self.propagate.run(false, &mut self.world);
+        self.compose(false);
     }
 
     /// The next frame. It lists only the instances that are new, changed or moving, so give every one to the renderer.
@@ -170,6 +171,12 @@ impl Stage {
         let _ = self.remember.run((), &mut self.world);
         self.world.get_resource_or_init::<Clock>().tick += 1;
         self.schedule.run(&mut self.world);
-        let _ = self.propagate.run(true, &mut self.world);
+        self.compose(true);
+    }
+
+    fn compose(&mut self, is_tick: bool) {
+        // None of our own systems can fail: their resources are private, and made with the world.
+        let has_parent_changed = self.propagate.run(is_tick, &mut self.world).unwrap_or(true);
+        let _ = self.place_leaves.run(has_parent_changed, &mut self.world);
     }
 }

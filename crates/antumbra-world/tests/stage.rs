@@ -90,6 +90,19 @@ fn a_teleport_is_never_drawn_part_of_the_way_nor_are_its_children() {
 }
 
 #[test]
+fn a_mover_teleports_with_a_still_parent_that_is_picked_up_by_a_teleport() {
+    let (mut stage, instance) = stage();
+    let world = stage.world_mut();
+    let (carrier, cart) = (world.spawn(PreviousWorldTransform::default()).id(), world.spawn(at(0.0)).id());
+    world.spawn((instance, Walks, ChildOf(cart)));
+    writes(&mut stage, 1.0);
+    stage.add_systems(move |mut commands: Commands| {
+        commands.entity(carrier).insert((at(100.0), PreviousWorldTransform::default())).add_child(cart);
+    });
+    assert_eq!(writes(&mut stage, 1.5), [(0, 102.0, true)]);
+}
+
+#[test]
 fn losing_the_previous_transform_forces_one_last_static_write() {
     let (mut stage, instance) = stage();
     let entity = stage.world_mut().spawn((instance, at(4.0), PreviousWorldTransform::default())).id();

@@ -138,7 +138,7 @@ impl<'a> Baselines<'a> {
         }
         let has_passed = text.is_empty();
         let word = if has_passed { "ok" } else { "FAILED" };
-        Ok((has_passed, format!("{text}{word:<8}{scene}: held {} to {}\n", held.join(", "), path.display())))
+        Ok((has_passed, format!("{text}{word:<8}{scene}: compared {} with {}\n", held.join(", "), path.display())))
     }
 
     fn own_folder(&self, record: &Record) -> PathBuf {

@@ -7,7 +7,7 @@ fn reference_baselines_hold(tracer: &str) {
     let names: Vec<_> = antumbra_scenes::all().map(|scene| scene.name).collect();
     let words = format!("bench {} {QUICK} --tracer {tracer} --check", names.join(" "));
     let ran = Shell::new().run_with(&words, &["--dir", &in_checkout("baselines")], 0);
-    assert_eq!(ran.stdout.matches("held counters, memory to").count(), names.len());
+    assert_eq!(ran.stdout.matches("compared counters, memory with").count(), names.len());
 }
 
 #[test]

@@ -25,13 +25,11 @@ fn the_town_and_the_swarm_are_frozen() {
 #[test]
 fn the_manuals_example_scenes_render() {
     let shell = Shell::new();
-    for page in ["docs/scene-format.md"] {
-        let text = std::fs::read_to_string(in_checkout(page)).unwrap();
-        let examples: Vec<_> = text.split("```ron").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-        assert!(!examples.is_empty());
-        for example in examples {
-            shell.write("example.ron", example);
-            shell.run("render example.ron --size 64x36", 0);
-        }
+    let text = std::fs::read_to_string(in_checkout("docs/scene-format.md")).unwrap();
+    let examples: Vec<_> = text.split("```ron").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        shell.write("example.ron", example);
+        shell.run("render example.ron --size 64x36", 0);
     }
 }

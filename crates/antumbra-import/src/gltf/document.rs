@@ -73,7 +73,21 @@ fn parse(text: &str) -> Fallible<Root> {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
     json.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
-    serde_json::from_value(json).map_err(|error| format!("not valid glTF: {error}"))
+    drop_zero_fractions(&mut json);
+    serde_path_to_error::deserialize(json).map_err(|error| format!("not valid glTF: {error}"))
+}
+
+/// glTF lets an integer be written as `2.0`, and the schema does not.
+fn drop_zero_fractions(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
+        Value::Object(members) => members.values_mut().for_each(drop_zero_fractions),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&it| f64::from(it as u32) == it) {
+                *value = (whole as u32).into();
+            }
+        }
+    }
 }
 
 pub(super) fn read_uri(source: Source, uri: &str) -> Fallible<Vec<u8>> {

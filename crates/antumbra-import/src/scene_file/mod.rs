@@ -49,19 +49,21 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
     let mut stage = Stage::default();
     let library = Library::load(file, source, stage.assets_mut())?;
     spawn::check_size(file, &library)?;
-    spawn::spawn_all(file, &library, stage.world_mut());
+    spawn::spawn_all(file, &library, &mut stage);
 
     let viewpoint = stage.viewpoint_mut();
     viewpoint.exposure = file.exposure.0 as f32;
     if let Some(sky) = &file.sky {
+        let usual = Sky::default();
         let [zenith, horizon, ground] =
-            [sky.zenith, sky.horizon, sky.ground].map(|it| it.0.truncate() * sky.brightness.0 as f32);
+            [(sky.zenith, usual.zenith), (sky.horizon, usual.horizon), (sky.ground, usual.ground)]
+                .map(|(given, usual)| given.map_or(usual, |it| it.0.truncate()) * sky.brightness.0 as f32);
         viewpoint.sky = Sky::new(zenith, horizon, ground);
     } else {
         defaults::light_if_dark(&mut stage);
     }
     if file.camera.is_empty() {
-        defaults::frame_everything(&mut stage);
+        defaults::frame_everything(&mut stage, file.golden_time.0);
     } else {
         if file.camera.iter().any(|key| key.eye.0 == key.target.0) {
             return Err(Fault::anywhere("a camera's `eye` and `target` must differ"));

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use antumbra_data::MaterialId;
-use antumbra_world::{Expires, Lamp, MeshInstance, Motion, SdfInstance, Transform};
-use bevy_ecs::prelude::{Entity, World};
+use antumbra_data::{MaterialId, Sdf, SdfId};
+use antumbra_world::{Expires, Lamp, MeshInstance, Motion, SdfInstance, Stage, Transform};
+use bevy_ecs::prelude::Entity;
 use glam::{DQuat, DVec3};
 
 use super::Fault;
@@ -74,8 +74,8 @@ impl<'a> Measure<'a> {
     }
 }
 
-pub(super) fn spawn_all(file: &SceneFile, library: &Library, world: &mut World) {
-    let mut spawner = Spawner { library, world };
+pub(super) fn spawn_all(file: &SceneFile, library: &Library, stage: &mut Stage) {
+    let mut spawner = Spawner { library, stage, painted: HashMap::new() };
     for (node, index) in file.nodes.iter().zip(0..) {
         spawner.node(node, Above { entity: None, material: None, random: Random::default().at(index) });
     }
@@ -83,7 +83,9 @@ pub(super) fn spawn_all(file: &SceneFile, library: &Library, world: &mut World) 
 
 struct Spawner<'a> {
     library: &'a Library<'a>,
-    world: &'a mut World,
+    stage: &'a mut Stage,
+    /// SDFs whose unpainted parts have been given a node's material.
+    painted: HashMap<(SdfId, MaterialId), SdfId>,
 }
 
 /// What a node gets from the one that holds it.
@@ -99,7 +101,7 @@ impl Spawner<'_> {
         let random = above.random.at(node.vary.map_or(0, |vary| vary.seed.into()));
         let transform = placement::own_transform(node);
         let Some(repeat) = node.repeat else { return self.copy(node, 0, transform, Above { random, ..above }) };
-        let entity = Some(spawn_under(self.world, above.entity, transform));
+        let entity = Some(spawn_under(self.stage.world_mut(), above.entity, transform));
         for copy in 0..repeat.count() {
             let random = random.at(copy);
             self.copy(node, copy, repeat.transform(copy, random), Above { entity, random, ..above });
@@ -117,10 +119,14 @@ impl Spawner<'_> {
             library.materials.get(node.material.as_ref().or(node.materials.get(listed))).copied().or(above.material);
         let mesh = library.meshes.get(node.mesh.as_ref());
         let entity = match mesh.map(|&mesh| MeshInstance::new(mesh, material.unwrap_or(library.default_material))) {
-            Some(instance) => spawn_under(self.world, above.entity, (transform, instance)),
-            None => spawn_under(self.world, above.entity, transform),
+            Some(instance) => spawn_under(self.stage.world_mut(), above.entity, (transform, instance)),
+            None => spawn_under(self.stage.world_mut(), above.entity, transform),
         };
         self.furnish(entity, node, transform, random);
+        if let Some(&sdf) = library.sdfs.get(node.sdf.as_ref()) {
+            let sdf = material.and_then(|material| self.paint(sdf, material)).unwrap_or(sdf);
+            self.stage.world_mut().entity_mut(entity).insert(SdfInstance(sdf));
+        }
 
         let chosen = node.one_of.get(random.for_the(Draw::OneOf).below(node.one_of.len()));
         let prefab = library.prefabs.get(node.prefab.as_ref()).copied();
@@ -129,12 +135,23 @@ impl Spawner<'_> {
             inner.inspect(|inner| self.node(inner, Above { entity: Some(entity), material, random }));
         }
         if let Some(model) = library.models.get(node.model.as_ref()) {
-            model.spawn(self.world, Some(entity), material);
+            model.spawn(self.stage.world_mut(), Some(entity), material);
         }
     }
 
+    /// The SDF with `material` in place of its first, which is that of the parts that name none.
+    fn paint(&mut self, id: SdfId, material: MaterialId) -> Option<SdfId> {
+        if let Some(&known) = self.painted.get(&(id, material)) {
+            return Some(known);
+        }
+        let sdfs = &mut self.stage.assets_mut().sdfs;
+        let sdf = sdfs.get(id)?;
+        let painted = Sdf::new(sdf.tree().clone(), [&[material], &sdf.materials()[1..]].concat()).ok()?;
+        Some(*self.painted.entry((id, material)).or_insert(sdfs.add(painted)))
+    }
+
     fn furnish(&mut self, entity: Entity, node: &Node, transform: Transform, random: Random) {
-        let mut entity = self.world.entity_mut(entity);
+        let mut entity = self.stage.world_mut().entity_mut(entity);
         if let Some(name) = &node.name {
             entity.insert(bevy_ecs::name::Name::new(name.clone()));
         }
@@ -143,9 +160,6 @@ impl Spawner<'_> {
         }
         if let Some(until) = node.until {
             entity.insert(Expires(until.0));
-        }
-        if let Some(&sdf) = self.library.sdfs.get(node.sdf.as_ref()) {
-            entity.insert(SdfInstance(sdf));
         }
         match node.light {
             Some(Light::Sun { toward, lux, color }) => {

@@ -30,10 +30,19 @@ pub(super) fn parse(text: &str) -> Result<SceneFile, (Option<Position>, String)>
             Error::NoSuchStructField { expected, found, .. } | Error::NoSuchEnumVariant { expected, found, .. } => {
                 suggestion(found, expected.iter().copied())
             }
+            Error::ExpectedStructLike => "; this takes several values, as in (x, y, z) or (name: value)".to_owned(),
+            Error::ExpectedArray => "; this takes a list, even of one".to_owned(),
+            Error::ExpectedComma if is_at_point(text, &error.span) => "; this may need a whole number".to_owned(),
             _ => String::new(),
         };
         (Some([error.span.start.line, error.span.start.col]), format!("{}{hint}", error.code))
     })
+}
+
+/// Whether the parser stopped at a decimal point.
+fn is_at_point(text: &str, span: &ron::error::Span) -> bool {
+    let line = text.lines().nth(span.end.line.saturating_sub(1)).unwrap_or_default();
+    line.chars().nth(span.end.col.saturating_sub(1)) == Some('.')
 }
 
 /// Where the byte at `address` is, if it lies within `text`.

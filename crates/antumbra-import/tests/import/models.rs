@@ -48,7 +48,8 @@ fn triangles(frame: &FrameData) -> &[[u32; 3]] {
 
 #[test]
 fn gltf_and_glb_give_the_same_instance_framed_and_lit() {
-    for frame in [edited(&[]), open(&[("A.GLB", &glb())])].map(Result::unwrap) {
+    for frame in [edited(&[]), edited(&[("/nodes/1/mesh", json!(0.0))]), open(&[("A.GLB", &glb())])].map(Result::unwrap)
+    {
         assert_eq!((positions(&frame), triangles(&frame)), (vec![[2.0, 0.0, 0.0]], &[[0, 1, 2]][..]));
         let toward_middle = (glam::DVec3::new(3.0, 1.0, 0.0) - frame.camera.eye).normalize();
         assert!(toward_middle.abs_diff_eq(frame.camera.rotation * glam::DVec3::NEG_Z, 1e-9));
@@ -74,6 +75,7 @@ fn a_broken_model_is_refused_by_its_cause() {
         ("/accessors/0/count", json!(5), "run past the end of buffer view 0"),
         ("/accessors/0/count", json!(1_u64 << 40), "more than the limit"),
         ("/bufferViews/0/byteLength", json!(99), "cut short"),
+        ("/nodes/1/mesh", json!("0"), "nodes[1].mesh: invalid type"),
         ("/nodes/1/mesh", json!(3), "there is no mesh 3"),
         ("/nodes/0/children", json!([0]), "its own ancestor"),
         ("/nodes/0/scale", json!([1e39, 1, 1]), "not finite"),

@@ -36,6 +36,10 @@ fn a_mistake_is_named_with_its_line_and_column() {
         (r#"nodes: [(model: "gone.glb")]"#, "a.ron:3:18: gone.glb: cannot be read"),
         (r#"materials: {"a": (), "a": ()}"#, "\"a\" is defined twice"),
         (r#"materials: {"a": (color: "red")}"#, "a colour, as"),
+        (r#"materials: {"a": (color: (200, 120, 40))}"#, "run from 0 to 1"),
+        (r#"nodes: [(repeat: Row(count: 3.0, step: (1, 0, 0)))]"#, "a whole number"),
+        (r#"nodes: [(repeat: Row(count: 3, step: 2))]"#, "as in (x, y, z)"),
+        (r#"nodes: [(motion: Spin(period: 1))]"#, "a list, even of one"),
         (r#"prefabs: {"a": (prefab: "b"), "b": (prefab: "a")}, nodes: [(prefab: "a")]"#, "\"a\" contains itself"),
         (r#"sdfs: {"a": (union: [])}"#, "a.ron:3:9: in \"a\": a join needs at least one child"),
     ];
@@ -78,4 +82,24 @@ fn a_scene_gets_a_sun_only_if_it_has_neither_a_light_nor_a_sky() {
     assert!(matches!(kinds("")[..], [LightKind::Directional { .. }]));
     assert!(matches!(kinds("nodes: [(light: Point(candela: 1))]")[..], [LightKind::Point { .. }]));
     assert_eq!(kinds("sky: (zenith: (1, 1, 1), horizon: (1, 1, 1), ground: (0, 0, 0))"), []);
+}
+
+#[test]
+fn a_nodes_material_paints_the_parts_of_its_sdf_that_name_none() {
+    let frame = scene(
+        r#"materials: {"a": (metallic: 0.25), "b": (metallic: 0.5), "own": (metallic: 1)},
+        sdfs: {"s": (union: [(shape: Sphere(radius: 1)), (shape: Sphere(radius: 2), material: "own")])},
+        nodes: [(sdf: "s"), (sdf: "s", materials: ["a", "b"], repeat: Ring(count: 2, radius: 9))]"#,
+    );
+    let FrameData { sdfs, assets, .. } = frame.unwrap();
+    let metallic =
+        |id| assets.sdfs.get(id).unwrap().materials().iter().map(|&it| assets.materials.get(it).unwrap().metallic);
+    assert!(sdfs.iter().flat_map(|(id, _)| metallic(*id)).eq([0.0, 1.0, 0.25, 1.0, 0.5, 1.0]));
+}
+
+#[test]
+fn a_scene_without_a_camera_is_framed_at_its_golden_time() {
+    let frame =
+        scene(r#"golden_time: 5, nodes: [(mesh: "ball", motion: [Sway(by: (100, 0, 0), period: 20)])]"#).unwrap();
+    assert!(frame.camera.eye.distance(frame.writes[0].1.pose.position()) < 10.0);
 }

@@ -64,9 +64,9 @@ pub(super) struct CameraKey {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Sky {
-    pub(super) zenith: Color,
-    pub(super) horizon: Color,
-    pub(super) ground: Color,
+    pub(super) zenith: Option<Color>,
+    pub(super) horizon: Option<Color>,
+    pub(super) ground: Option<Color>,
     #[serde(default)]
     pub(super) brightness: Positive,
 }

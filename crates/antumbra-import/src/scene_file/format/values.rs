@@ -132,6 +132,9 @@ impl<'de> Visitor<'de> for Color {
 
     fn visit_seq<A: SeqAccess<'de>>(self, numbers: A) -> Result<Self, A::Error> {
         match Vec::<Amount>::deserialize(de::value::SeqAccessDeserializer::new(numbers))?[..] {
+            ref all if all.iter().any(|number| number.0 > 1.0) => {
+                Err(de::Error::custom("a colour's numbers run from 0 to 1; write one from 0 to 255 as \"#rrggbb\""))
+            }
             [r, g, b] => Ok(Self([r.0, g.0, b.0, 1.0].map(|it| it as f32).into())),
             [r, g, b, a] => Ok(Self([r.0, g.0, b.0, a.0].map(|it| it as f32).into())),
             ref other => Err(de::Error::invalid_length(other.len(), &self)),
