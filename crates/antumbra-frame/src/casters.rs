@@ -28,10 +28,9 @@ impl Casters {
         self.is_built = false;
     }
 
-    /// Adds an entry to this frame's dynamic TLAS.
-    #[inline]
-    pub(crate) fn add_mover(&mut self, entry: Entry) {
-        self.movers.push(entry);
+    /// The entries for this frame's dynamic TLAS.
+    pub(crate) fn movers_mut(&mut self) -> &mut Vec<Entry> {
+        &mut self.movers
     }
 
     pub(crate) fn moving_count(&self) -> u32 {

@@ -30,4 +30,4 @@ pub use uploader::Uploader;
 
 /// The fewest instances that are worth handing to another thread.
 #[doc(hidden)]
-pub const LEAST_SHARE: usize = 512;
+pub const LEAST_SHARE: usize = 1024;

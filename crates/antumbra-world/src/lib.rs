@@ -41,4 +41,4 @@ pub use transform::{PreviousWorldTransform, Transform, WorldTransform};
 
 /// The fewest movers that are worth handing to another thread. A crowd's cost is mostly its memory traffic, which one
 /// core is slow at.
-const LEAST_SHARE: usize = 512;
+const LEAST_SHARE: usize = 1024;

@@ -57,7 +57,9 @@ pub(crate) fn prepare_instances(
             write((&slots[row], &instances[row], materials.map(|it| &it[row]), &worlds[row]), pose, true)
         }));
     }
-    frame.writes.sort_unstable_by_key(|(slot, _)| *slot);
+    if frame.writes.par_windows(2).with_min_len(LEAST_SHARE).any(|pair| pair[0].0 > pair[1].0) {
+        frame.writes.sort_unstable_by_key(|(slot, _)| *slot);
+    }
 }
 
 pub(crate) fn prepare_lights_and_sdfs(

@@ -43,13 +43,16 @@ impl From<&Instance> for GpuInstance {
     }
 }
 
+/// A slot, its kind, and whether it moves.
+type Written = (Slot, Option<Kind>, bool);
+
 /// The instance buffer, and what it holds.
 #[derive(Debug)]
 pub(crate) struct Instances {
     /// The static instances, by slot. Moving ones come again in every frame.
     statics: Vec<Option<Instance>>,
-    /// The kinds of this frame's writes.
-    written: Vec<Option<Kind>>,
+    /// This frame's writes in brief, so that the loops that one thread must run alone read little.
+    written: Vec<Written>,
     buffer: GrowingBuffer,
 }
 
@@ -74,11 +77,13 @@ impl Instances {
         uploader: &mut Uploader,
         encoder: &mut CommandEncoder,
     ) -> Result<u64> {
-        let slot_limit = frame.writes.iter().map(|(slot, _)| slot.index() + 1).fold(self.statics.len(), usize::max);
+        let brief = |(slot, instance): &(Slot, Instance)| (*slot, kind_of(instance, &frame.assets), instance.moving);
+        frame.writes.par_iter().with_min_len(LEAST_SHARE).map(brief).collect_into_vec(&mut self.written);
+        let slot_limit = self.written.iter().map(|(slot, ..)| slot.index() + 1).fold(self.statics.len(), usize::max);
         self.buffer.reserve((slot_limit * size_of::<GpuInstance>()) as u64)?;
         self.statics.resize(slot_limit, None);
-        Lists { statics: &mut self.statics, draw_list, casters }.update(frame, earlier, &mut self.written)?;
-        upload(&mut self.buffer, frame, uploader, encoder)
+        Lists { statics: &mut self.statics, draw_list, casters }.update(frame, earlier, &self.written)?;
+        upload(&mut self.buffer, (frame, &self.written), uploader, encoder)
     }
 
     /// One more than the highest slot that was ever written.
@@ -94,12 +99,13 @@ impl Instances {
 /// One copy for each run of neighbouring slots.
 fn upload(
     buffer: &mut GrowingBuffer,
-    frame: &FrameData,
+    (frame, written): (&FrameData, &[Written]),
     uploader: &mut Uploader,
     encoder: &mut CommandEncoder,
 ) -> Result<u64> {
-    let mut uploaded = 0;
-    for run in frame.writes.chunk_by(|a, b| a.0.0 + 1 == b.0.0) {
+    let (mut uploaded, mut rest) = (0, &frame.writes[..]);
+    for length in written.chunk_by(|a, b| a.0.0 + 1 == b.0.0).map(<[_]>::len) {
+        let run = rest.split_off(..length).unwrap_or_default();
         let (first, record) = (run[0].0.index(), |index: usize| GpuInstance::from(&run[index].1));
         uploaded += if run.len() > Instances::LONGEST_STAGED_RUN {
             buffer.write(first, &(0..run.len()).map(record).collect::<Vec<_>>())?
@@ -118,7 +124,7 @@ struct Lists<'a> {
 }
 
 impl Lists<'_> {
-    fn update(&mut self, frame: &FrameData, earlier: &Assets, written: &mut Vec<Option<Kind>>) -> Result<()> {
+    fn update(&mut self, frame: &FrameData, earlier: &Assets, written: &[Written]) -> Result<()> {
         for &slot in &frame.removals {
             self.draw_list.set(slot, None);
             self.forget_static(slot);
@@ -127,33 +133,35 @@ impl Lists<'_> {
             self.draw_list.invalidate();
             for index in 0..self.statics.len() {
                 if let Some(instance) = self.statics[index] {
-                    self.set(Slot(index as u32), &instance, kind_of(&instance, &frame.assets))?;
+                    self.set((Slot(index as u32), kind_of(&instance, &frame.assets), false), &instance)?;
                 }
             }
         }
-        let kinds =
-            frame.writes.par_iter().with_min_len(LEAST_SHARE).map(|(_, instance)| kind_of(instance, &frame.assets));
-        kinds.collect_into_vec(written);
-        frame.writes.iter().zip(written).try_for_each(|((slot, instance), kind)| self.set(*slot, instance, *kind))
+        written.iter().zip(&frame.writes).try_for_each(|(written, (_, instance))| self.set(*written, instance))?;
+
+        let is_mover = |(_, kind, is_moving): &Written| *is_moving && kind.is_some();
+        let entry = |(written, (_, instance)): (&Written, &(Slot, Instance))| entry_of(*written, instance);
+        let movers = self.casters.movers_mut();
+        if written.iter().all(is_mover) {
+            (written, &frame.writes).into_par_iter().with_min_len(LEAST_SHARE).map(entry).collect_into_vec(movers);
+        } else {
+            movers.extend(written.iter().zip(&frame.writes).filter(|(written, _)| is_mover(written)).map(entry));
+        }
+        Ok(())
     }
 
-    /// Puts an instance in exactly one of the two TLAS, or in neither if it is not drawn.
+    /// Puts an instance in the draw list, and in the static TLAS or out of it.
     #[inline]
-    fn set(&mut self, slot: Slot, instance: &Instance, kind: Option<Kind>) -> Result<()> {
+    fn set(&mut self, written @ (slot, kind, is_moving): Written, instance: &Instance) -> Result<()> {
         // What was this kind of mover before is not among the statics, whose tables are too large to visit for nothing.
-        if self.draw_list.set(slot, kind) && instance.moving || kind.is_none() {
+        if self.draw_list.set(slot, kind) && is_moving || kind.is_none() {
             self.forget_static(slot);
         }
-        if !instance.moving {
+        if !is_moving {
             self.statics[slot.index()] = Some(*instance);
-        }
-        let Some(kind) = kind else { return Ok(()) };
-        let mut entry = Entry::new(slot, MeshKey(kind.mesh), instance.pose);
-        entry.is_cutout = kind.state.is_cutout;
-        if instance.moving {
-            self.casters.add_mover(entry);
-        } else {
-            self.casters.accel.set_static(entry)?;
+            if kind.is_some() {
+                self.casters.accel.set_static(entry_of(written, instance))?;
+            }
         }
         Ok(())
     }
@@ -162,6 +170,13 @@ impl Lists<'_> {
         self.statics.get_mut(slot.index()).and_then(Option::take);
         self.casters.accel.remove_static(slot);
     }
+}
+
+#[inline]
+fn entry_of((slot, kind, _): Written, instance: &Instance) -> Entry {
+    let mut entry = Entry::new(slot, MeshKey(instance.mesh.index() as u32), instance.pose);
+    entry.is_cutout = kind.is_some_and(|kind| kind.state.is_cutout);
+    entry
 }
 
 /// Whether an edit to the assets can change how an instance that was not written is drawn or traced. An addition cannot.
