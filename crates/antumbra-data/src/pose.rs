@@ -36,10 +36,7 @@ impl Pose {
     /// Whether its numbers are finite, and its position is within [`Anchor::REACH`].
     #[inline]
     pub fn is_sound(&self) -> bool {
-        const CELLS: u32 = (Anchor::REACH / Anchor::CELL) as u32;
-        // One sum is finite only if all its terms are.
-        (self.basis.x_axis + self.basis.y_axis + self.basis.z_axis + self.offset).element_sum().is_finite()
-            && self.anchor.0.to_array().iter().all(|cell| cell.unsigned_abs() <= CELLS)
+        self.basis.is_finite() && self.position().abs().cmple(DVec3::splat(Anchor::REACH)).all()
     }
 
     /// Whether the basis has no inverse, as after a scale of zero. Such an object is neither drawn nor traced.

@@ -1,4 +1,4 @@
-//! Composes world transforms, below the entities whose transform changed and nowhere else.
+//! Composes world transforms: below the entities whose transform changed, and then for whole tables of childless movers.
 
 use bevy_ecs::change_detection::ContiguousRef;
 use bevy_ecs::prelude::*;

@@ -178,6 +178,8 @@ fn an_unsound_entry_is_refused_and_a_collapsed_one_is_passed_over() {
         (unsound.pose.offset.x, collapsed.pose.basis) = (f32::NAN, Mat3::ZERO);
         assert_eq!(rig.accel.set_static(unsound), Err(AccelError::UnsoundPose(Slot(0))));
         assert_eq!(rig.accel.build_dynamic(&[unsound]).unwrap_err(), AccelError::UnsoundPose(Slot(0)));
+        unsound.pose.offset.x = 1e30;
+        assert_eq!(rig.accel.set_static(unsound), Err(AccelError::UnsoundPose(Slot(0))));
         assert!(rig.accel.set_static(Entry::new(Slot(Slot::LIMIT), CUBE, cube(0).pose)).is_err());
         rig.frame([collapsed, cube(2)]);
         assert_eq!(rig.casters(3), [2]);

@@ -1,9 +1,9 @@
 //! The life of a Moving Instance.
 
 use antumbra_data::{Anchor, Slot};
-use antumbra_frame::{Samples, Tracer, View};
+use antumbra_frame::{Samples, View};
 
-use crate::set::{DARK, LIT, Set, at, cube, plane, with_each_tracer};
+use crate::set::{DARK, LIT, Set, at, cube, plane, with_each_tracer, with_each_tracer_and};
 
 #[test]
 fn an_off_screen_caster_shadows_the_same_pixels_static_or_moving_until_the_frame_that_despawns_it() {
@@ -69,35 +69,39 @@ fn a_slot_that_changes_hands_within_a_frame_shows_its_new_owner_alone() {
 
 #[test]
 fn a_mover_past_the_capacity_is_drawn_and_counted_but_casts_no_shadow() {
-    for tracer in [Tracer::Compute, Tracer::RayQuery] {
-        let mut set = Set::new(tracer, |settings| settings.dynamic_capacity = 1);
-        set.add(0, plane(40.0), at(0.0, 0.0, 0.0));
-        for (slot, z) in [(2, -2.0), (1, 2.0)] {
-            let mover = set.instance(cube(1.0), at(2.0, 2.0, z));
-            set.write(slot, mover, true);
-        }
-        let picture = set.draw();
-        assert_eq!([-2.0, 2.0].map(|z| picture.grey_at(0.0, 0.0, z)), [LIT, DARK]);
-        // The side that faces away from the sun.
-        assert_eq!(picture.grey_at(1.5, 2.0, -2.0), DARK);
-        let stats = set.stats;
-        assert_eq!((stats.static_instances, stats.moving_instances, stats.moving_instances_left_out), (1, 2, 1));
-    }
+    with_each_tracer_and(
+        |settings| settings.dynamic_capacity = 1,
+        |mut set| {
+            set.add(0, plane(40.0), at(0.0, 0.0, 0.0));
+            for (slot, z) in [(2, -2.0), (1, 2.0)] {
+                let mover = set.instance(cube(1.0), at(2.0, 2.0, z));
+                set.write(slot, mover, true);
+            }
+            let picture = set.draw();
+            assert_eq!([-2.0, 2.0].map(|z| picture.grey_at(0.0, 0.0, z)), [LIT, DARK]);
+            // The side that faces away from the sun.
+            assert_eq!(picture.grey_at(1.5, 2.0, -2.0), DARK);
+            let stats = set.stats;
+            assert_eq!((stats.static_instances, stats.moving_instances, stats.moving_instances_left_out), (1, 2, 1));
+        },
+    );
 }
 
 #[test]
 fn the_first_mover_compiles_nothing_and_nor_does_the_last_one_to_go() {
-    for tracer in [Tracer::Compute, Tracer::RayQuery] {
-        let mut set = Set::new(tracer, |settings| settings.precompile = true);
-        let still = set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
-        set.draw();
-        assert!(set.stats.compiled_pipelines > 0);
-        for (slot, moving) in [(1, true), (1, false), (1, true)] {
-            set.write(slot, still, moving);
+    with_each_tracer_and(
+        |settings| settings.precompile = true,
+        |mut set| {
+            let still = set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
             set.draw();
-            assert_eq!(set.stats.compiled_pipelines, 0);
-        }
-    }
+            assert!(set.stats.compiled_pipelines > 0);
+            for (slot, moving) in [(1, true), (1, false), (1, true)] {
+                set.write(slot, still, moving);
+                set.draw();
+                assert_eq!(set.stats.compiled_pipelines, 0);
+            }
+        },
+    );
 }
 
 #[test]
@@ -117,13 +121,15 @@ fn a_still_scene_uploads_no_instance_and_builds_nothing_once_compaction_has_sett
 
 #[test]
 fn either_tracers_build_is_timed_under_one_name_and_only_in_a_frame_that_has_one() {
-    for tracer in [Tracer::Compute, Tracer::RayQuery] {
-        let mut set = Set::new(tracer, |settings| settings.timing = true);
-        let still = set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
-        set.draw();
-        assert_eq!(set.renderer.finished_times().unwrap().milliseconds("dynamic_tlas"), None);
-        set.write(1, still, true);
-        set.draw();
-        assert!(set.renderer.finished_times().unwrap().milliseconds("dynamic_tlas").unwrap() > 0.0);
-    }
+    with_each_tracer_and(
+        |settings| settings.timing = true,
+        |mut set| {
+            let still = set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
+            set.draw();
+            assert_eq!(set.renderer.finished_times().unwrap().milliseconds("dynamic_tlas"), None);
+            set.write(1, still, true);
+            set.draw();
+            assert!(set.renderer.finished_times().unwrap().milliseconds("dynamic_tlas").unwrap() > 0.0);
+        },
+    );
 }

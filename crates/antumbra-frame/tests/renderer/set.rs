@@ -23,9 +23,13 @@ pub(crate) struct Set {
 }
 
 pub(crate) fn with_each_tracer(test: impl Fn(Set)) {
+    with_each_tracer_and(|_| {}, test);
+}
+
+pub(crate) fn with_each_tracer_and(adjust: impl Fn(&mut Settings), test: impl Fn(Set)) {
     for tracer in [Tracer::Compute, Tracer::RayQuery] {
         println!("with the {} tracer", tracer.name());
-        test(Set::new(tracer, |_| {}));
+        test(Set::new(tracer, &adjust));
     }
 }
 

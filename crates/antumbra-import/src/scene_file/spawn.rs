@@ -146,8 +146,9 @@ impl Spawner<'_> {
         }
         let sdfs = &mut self.stage.assets_mut().sdfs;
         let sdf = sdfs.get(id)?;
-        let painted = Sdf::new(sdf.tree().clone(), [&[material], &sdf.materials()[1..]].concat()).ok()?;
-        Some(*self.painted.entry((id, material)).or_insert(sdfs.add(painted)))
+        let painted = sdfs.add(Sdf::new(sdf.tree().clone(), [&[material], &sdf.materials()[1..]].concat()).ok()?);
+        self.painted.insert((id, material), painted);
+        Some(painted)
     }
 
     fn furnish(&mut self, entity: Entity, node: &Node, transform: Transform, random: Random) {
