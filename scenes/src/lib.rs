@@ -30,6 +30,12 @@ const SCENES: &[(&str, &str)] = scenes!(
     "minification",
     "texture-wall",
     "model",
+    "shelf",
+    "noise-library",
+    "lamps",
+    "optics-bench",
+    "menger",
+    "showcase",
     "town",
     "swarm"
 );

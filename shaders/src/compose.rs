@@ -15,11 +15,12 @@ type Module = (&'static str, Option<&'static str>);
 const MODULES: [&[Module]; 3] = [
     files!("modules": "frame", "geometry", "material", "cutout", "light", "mask", "depth", "sdf_hit", "pixel"),
     &[("tracer", None), ("sdf_program", None)],
-    files!("modules": "sdf_trace", "surface", "shadow_origin", "appearance", "brdf", "sky", "srgb"),
+    files!("modules": "sdf_object", "sdf_trace", "surface", "shadow_origin", "appearance", "brdf", "sky", "srgb", "palette"),
 ];
 
 const PASSES: &[Module] = files!("passes":
-    "cull", "visibility", "depth_pyramid", "sdf_march", "light_tiles", "shadow_mask", "shade", "tone_map", "inspect", "pick"
+    "cull", "visibility", "depth_pyramid", "sdf_cache", "sdf_march", "light_tiles", "shadow_mask", "shade", "tone_map",
+    "inspect", "sdf_inspect", "pick"
 );
 
 /// One pass's WGSL file.

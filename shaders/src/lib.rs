@@ -13,8 +13,14 @@ mod layout;
 #[cfg(feature = "compose")]
 pub use compose::{ComposeError, Composer, Shader};
 
-/// The shapes and operators that compiled SDF trees call.
-pub const SDF_SHAPES: &str = include_str!("../wgsl/sdf_shapes.wgsl");
+/// What compiled SDF trees call. Blank lines part its items, and each comes after those that it uses.
+pub const SDF_LIBRARY: [&str; 5] = [
+    include_str!("../wgsl/sdf/shapes.wgsl"),
+    include_str!("../wgsl/sdf/operators.wgsl"),
+    include_str!("../wgsl/sdf/relief.wgsl"),
+    include_str!("../wgsl/sdf/shortcuts.wgsl"),
+    include_str!("../wgsl/sdf/blob.wgsl"),
+];
 /// What both tracers take and give.
 pub const TRACE_COMMON: &str = include_str!("../wgsl/tracer/trace_common.wgsl");
 /// The compute tracer.

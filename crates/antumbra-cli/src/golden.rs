@@ -1,7 +1,6 @@
 use std::path::{Path, PathBuf};
 
 use antumbra_golden::{Goldens, Origin, html_report, write_atomically};
-use antumbra_import::Importer;
 use clap::{Args, Subcommand};
 
 use crate::options::{DeviceOptions, ShotOptions};
@@ -51,7 +50,7 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
     let options = ShotOptions { size: Some(SIZE), device: device.clone(), ..ShotOptions::default() };
     let mut outcomes = Vec::new();
     for scene in &scenes {
-        let mut shot = Shot::new(scene.open(&device.importer())?, &gpu, &options, Timing::Off)?;
+        let mut shot = Shot::new(scene.open(&device.trust.importer())?, &gpu, &options, Timing::Off)?;
         shot.draw(0)?;
         let outcome = goldens.check(&scene.name(), shot.picture()?);
         if is_blessing {
@@ -101,8 +100,9 @@ fn scenes_named(names: &[PathBuf]) -> Result<(Vec<SceneSource>, bool)> {
 
 fn scenes_in(folder: &Path) -> Result<Vec<SceneSource>> {
     let listed = std::fs::read_dir(folder).map_err(|error| format!("{}: cannot be read: {error}", folder.display()))?;
+    // Most JSON files are not blob trees, so those count only when they are named.
     let kind = |path: &Path| {
-        Importer::EXTENSIONS.iter().position(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))
+        ["ron", "gltf", "glb"].iter().position(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))
     };
     let is_scene = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -9,6 +9,7 @@ mod output;
 mod record;
 mod render;
 mod scene;
+mod sdf;
 mod shot;
 
 use std::alloc::System;
@@ -53,6 +54,7 @@ Examples:
   antumbra render model.glb -o model.png --size 1920x1080 --sun -0.3,0.8,0.5
   antumbra bench town --versus '--disable occlusion-culling'
   antumbra golden check my-scenes --dir my-goldens
+  antumbra sdf mesh menger -o sponge.stl
 
 Exit status: 0 for success, 1 for a failed comparison or budget, 2 for any error.";
 
@@ -67,6 +69,9 @@ enum Command {
     Golden(golden::Command),
     /// Compare any two images
     Diff(diff::Arguments),
+    /// Export a scene's SDFs, as a shader or as a mesh
+    #[command(subcommand)]
+    Sdf(sdf::Command),
     /// List the reference scenes
     Scenes,
     /// List the adapters, each with its tracer and its gaps
@@ -83,6 +88,7 @@ fn main() -> ExitCode {
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Golden(command) => golden::run(&command),
         Command::Diff(arguments) => diff::run(&arguments),
+        Command::Sdf(command) => sdf::run(&command),
         Command::Scenes => lists::scenes(),
         Command::Adapters => lists::adapters(),
     };

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use antumbra_data::Anchor;
-use antumbra_frame::{Options, Samples, Tracer, View};
+use antumbra_frame::{Options, Samples, StepCache, Tracer, View};
 use antumbra_gpu::Gpu;
 use antumbra_import::Importer;
 use clap::{Args, ValueEnum};
@@ -24,9 +24,18 @@ pub(crate) struct DeviceOptions {
     /// What answers shadow rays [default: auto, which takes ray queries where the adapter has them]
     #[arg(long)]
     pub(crate) tracer: Option<TracerChoice>,
+    #[command(flatten)]
+    pub(crate) trust: TrustOptions,
+}
+
+#[derive(Args, Clone, Copy, Debug, Default)]
+pub(crate) struct TrustOptions {
     /// Let a model name files outside its own folder
     #[arg(long, help_heading = "Options")]
-    pub(crate) allow_outside_files: bool,
+    allow_outside_files: bool,
+    /// Let a scene file run its own shader code
+    #[arg(long, help_heading = "Options")]
+    allow_wgsl: bool,
 }
 
 #[derive(Args, Clone, Debug, Default)]
@@ -59,7 +68,7 @@ pub(crate) struct ShotOptions {
     /// What the picture shows [default: lit]
     #[arg(long)]
     pub(crate) view: Option<ViewChoice>,
-    /// Turn these on; all are on by default
+    /// Turn these on; all but the step cache are on by default
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub(crate) enable: Vec<Switch>,
     /// Turn these off
@@ -95,12 +104,22 @@ pub(crate) enum ViewChoice {
     Normal,
     Albedo,
     Instance,
+    SdfSteps,
+    SdfBoxes,
+    SdfCells,
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Switch {
     Shadows,
     OcclusionCulling,
+    SdfBoxes,
+    SdfWindows,
+    SdfShells,
+    SdfStepCache,
+    SdfStepCacheAhead,
+    SdfDistanceOnly,
+    SdfPruning,
 }
 
 impl DeviceOptions {
@@ -115,10 +134,12 @@ impl DeviceOptions {
             Some(TracerChoice::Compute) => Tracer::Compute,
         }
     }
+}
 
-    pub(crate) fn importer(&self) -> Importer {
+impl TrustOptions {
+    pub(crate) fn importer(self) -> Importer {
         let mut importer = Importer::default();
-        importer.outside_files = self.allow_outside_files;
+        (importer.outside_files, importer.custom_wgsl) = (self.allow_outside_files, self.allow_wgsl);
         importer
     }
 }
@@ -146,15 +167,36 @@ impl ShotOptions {
             ViewChoice::Normal => View::Normal,
             ViewChoice::Albedo => View::Albedo,
             ViewChoice::Instance => View::Instance,
+            ViewChoice::SdfSteps => View::SdfSteps,
+            ViewChoice::SdfBoxes => View::SdfBoxes,
+            ViewChoice::SdfCells => View::SdfCells,
         };
-        options.shadows = !self.disable.contains(&Switch::Shadows);
-        options.occlusion_culling = !self.disable.contains(&Switch::OcclusionCulling);
+        let is_on = |switch, usually| !self.disable.contains(&switch) && (usually || self.enable.contains(&switch));
+        let sdf = &mut options.sdf;
+        for (switch, setting) in [
+            (Switch::Shadows, &mut options.shadows),
+            (Switch::OcclusionCulling, &mut options.occlusion_culling),
+            (Switch::SdfBoxes, &mut sdf.boxes),
+            (Switch::SdfWindows, &mut sdf.windows),
+            (Switch::SdfShells, &mut sdf.shells),
+            (Switch::SdfDistanceOnly, &mut sdf.distance_only),
+            (Switch::SdfPruning, &mut sdf.pruning),
+        ] {
+            *setting = is_on(switch, *setting);
+        }
+        let looks_ahead = is_on(Switch::SdfStepCacheAhead, sdf.step_cache == StepCache::Ahead);
+        sdf.step_cache = match is_on(Switch::SdfStepCache, looks_ahead || sdf.step_cache != StepCache::Off) {
+            true if looks_ahead => StepCache::Ahead,
+            true => StepCache::Here,
+            false => StepCache::Off,
+        };
         Ok(options)
     }
 
     /// These options, with `base`'s wherever they are silent.
     pub(crate) fn over(self, base: &Self) -> Self {
         let still_off = base.disable.iter().filter(|switch| !self.enable.contains(switch));
+        let still_on = base.enable.iter().filter(|switch| !self.disable.contains(switch));
         Self {
             size: self.size.or(base.size),
             samples: self.samples.or(base.samples),
@@ -166,12 +208,15 @@ impl ShotOptions {
             sun: self.sun.or(base.sun),
             view: self.view.or(base.view),
             disable: still_off.chain(&self.disable).copied().collect(),
-            enable: self.enable,
+            enable: still_on.chain(&self.enable).copied().collect(),
             dynamic_capacity: self.dynamic_capacity.or(base.dynamic_capacity),
             device: DeviceOptions {
                 adapter: self.device.adapter.or(base.device.adapter.clone()),
                 tracer: self.device.tracer.or(base.device.tracer),
-                allow_outside_files: self.device.allow_outside_files || base.device.allow_outside_files,
+                trust: TrustOptions {
+                    allow_outside_files: self.device.trust.allow_outside_files || base.device.trust.allow_outside_files,
+                    allow_wgsl: self.device.trust.allow_wgsl || base.device.trust.allow_wgsl,
+                },
             },
         }
     }
@@ -188,7 +233,7 @@ fn size(text: &str) -> Parsed<[u32; 2]> {
     list(text, &['x', 'X', '×']).filter(fits).ok_or("expected a width and a height from 1 to 16384, as in 1280x720")
 }
 
-fn number(text: &str) -> Parsed<f64> {
+pub(crate) fn number(text: &str) -> Parsed<f64> {
     text.trim().parse().ok().filter(|it: &f64| it.abs() <= Anchor::REACH).ok_or("expected a number within ±6e10")
 }
 

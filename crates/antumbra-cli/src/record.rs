@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use antumbra_frame::{FrameStats, Tracer};
+use antumbra_frame::{FrameStats, SdfSteps, Tracer};
 use antumbra_golden::write_atomically;
 use clap::Args;
 use serde::Serialize;
@@ -110,6 +110,9 @@ pub(crate) struct Record {
     pub(crate) instance_writes: u64,
     pub(crate) static_builds: u64,
     pub(crate) dynamic_builds: u64,
+    pub(crate) sdf_steps: u64,
+    pub(crate) sdf_cached_steps: u64,
+    pub(crate) sdf_marches_out_of_steps: u64,
     pub(crate) uploaded_bytes: u64,
     pub(crate) allocations: u64,
     pub(crate) gpu_memory_bytes: u64,
@@ -126,6 +129,7 @@ impl Record {
     pub(crate) fn of(scene: String, load_ms: f64, shot: &Shot, frames: &[Measured]) -> Self {
         let adapter = shot.gpu.device.adapter_info();
         let median = |of: fn(&FrameStats) -> u64| quantile(frames.iter().map(|it| of(&it.stats) as f64), 0.5) as u64;
+        let steps = |of: fn(&SdfSteps) -> u64| quantile(frames.iter().map(|it| of(&it.sdf_steps) as f64), 0.5) as u64;
         Self {
             scene,
             adapter_class: antumbra_gpu::adapter_class(&adapter),
@@ -142,6 +146,9 @@ impl Record {
             instance_writes: median(|it| it.instance_writes.into()),
             static_builds: median(|it| it.static_builds.into()),
             dynamic_builds: median(|it| it.dynamic_builds.into()),
+            sdf_steps: steps(|it| it.evaluated),
+            sdf_cached_steps: steps(|it| it.cached),
+            sdf_marches_out_of_steps: steps(|it| it.exhausted),
             uploaded_bytes: median(|it| it.uploaded_bytes),
             allocations: quantile(frames.iter().map(|it| it.allocations as f64), 0.5) as u64,
             gpu_memory_bytes: median(|it| it.gpu_memory_bytes),

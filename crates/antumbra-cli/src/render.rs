@@ -15,7 +15,7 @@ use crate::{Result, Verdict};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A reference scene's name, or a .ron, .gltf or .glb file
+    /// A reference scene's name, or a .ron, .gltf, .glb or .json file
     scene: PathBuf,
     /// [default: the scene's name, with .png]
     #[arg(short, long, value_name = "FILE")]
@@ -47,7 +47,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     record.check_writable()?;
 
     let start = Instant::now();
-    let scene = source.open(&options.device.importer())?;
+    let scene = source.open(&options.device.trust.importer())?;
     let load_ms = start.elapsed().as_secs_f64() * 1e3;
     let mut shot =
         Shot::new(scene, &options.device.open()?, options, if record.is_wanted() { Timing::On } else { Timing::Off })?;
@@ -80,7 +80,11 @@ fn describe_pick(shot: &mut Shot, pixel: UVec2) -> Result<String> {
     let Some(pick) = shot.renderer.pick(pixel.as_vec2() + 0.5)? else { return Ok("sky".to_owned()) };
     let what = match pick.picked {
         Picked::Instance { slot, triangle, .. } => format!("slot {}, triangle {triangle}", slot.0),
-        Picked::Sdf { index, .. } => format!("SDF object {index}"),
+        Picked::Sdf { index, sdf, shape, copy, .. } => {
+            let location = shot.assets().sdfs.get(sdf).and_then(|sdf| sdf.tree().locate(shape, copy));
+            let named = location.filter(|it| !it.path.is_empty()).map(|it| format!(" of {it}")).unwrap_or_default();
+            format!("SDF object {index}, shape {shape}{named}")
+        }
         other => format!("{other:?}"),
     };
     let [x, y, z] = pick.position.to_array();

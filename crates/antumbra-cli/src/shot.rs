@@ -1,7 +1,7 @@
 use std::time::Instant;
 
-use antumbra_data::{Camera, FrameData, Light};
-use antumbra_frame::{FrameStats, Options, Renderer, Settings};
+use antumbra_data::{Assets, Camera, FrameData, Light};
+use antumbra_frame::{FrameStats, Options, Renderer, SdfSteps, Settings};
 use antumbra_gpu::Gpu;
 use antumbra_import::Scene;
 use antumbra_timing::FrameTimes;
@@ -38,6 +38,7 @@ pub(crate) struct Measured {
     pub(crate) stats: FrameStats,
     pub(crate) allocations: usize,
     pub(crate) gpu: Option<FrameTimes>,
+    pub(crate) sdf_steps: SdfSteps,
 }
 
 impl Shot {
@@ -75,14 +76,19 @@ impl Shot {
         let mut stats = self.renderer.render(frame, &self.target, &self.options)?;
         let allocations = allocations() - allocations_before;
         stats.cpu_ms.splice(..0, world_ms);
-        Ok(Measured { stats, allocations, gpu: None })
+        Ok(Measured { stats, allocations, gpu: None, sdf_steps: SdfSteps::default() })
     }
 
     /// Draws a frame with no other in flight, and waits for it.
     pub(crate) fn draw(&mut self, number: i64) -> Result<Measured> {
         let measured = self.submit(number)?;
         antumbra_gpu::wait(&self.gpu.device, None)?;
-        Ok(Measured { gpu: std::iter::from_fn(|| self.renderer.finished_times()).last(), ..measured })
+        let gpu = std::iter::from_fn(|| self.renderer.finished_times()).last();
+        Ok(Measured { gpu, sdf_steps: self.renderer.sdf_steps()?, ..measured })
+    }
+
+    pub(crate) fn assets(&self) -> &Assets {
+        self.scene.stage.assets()
     }
 
     /// The last frame.

@@ -32,8 +32,9 @@ mod settings;
 mod stats;
 
 pub use antumbra_accel::Tracer;
+pub use antumbra_sdf::{StepCache, Techniques};
 pub use error::RenderError;
 pub use passes::pick::{Pick, Picked};
 pub use renderer::Renderer;
 pub use settings::{Options, Samples, Settings, View};
-pub use stats::FrameStats;
+pub use stats::{FrameStats, SdfSteps};

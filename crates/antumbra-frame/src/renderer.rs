@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::recording::{Named, Pipelines, Recorder, Transients, Variant};
 use crate::scene::Scene;
 use crate::stats::Stopwatch;
-use crate::{FrameStats, Options, Pick, RenderError, Settings, View, passes};
+use crate::{FrameStats, Options, Pick, RenderError, SdfSteps, Settings, View, passes};
 
 /// Draws frames on the caller's device, and keeps between them what frame data says only once.
 #[derive(Debug)]
@@ -113,6 +113,16 @@ impl Renderer {
         })
     }
 
+    /// What the last picture's marches did. It waits for the GPU, unless the picture had no SDF.
+    pub fn sdf_steps(&self) -> Result<SdfSteps> {
+        if self.last_drawn.is_none() || self.scene.sdfs.code().is_none() {
+            return Ok(SdfSteps::default());
+        }
+        let tallies = antumbra_gpu::read_buffer::<[u32; 3]>(&self.device, &self.queue, self.scene.sdfs.tallies())?;
+        let [evaluated, cached, exhausted] = [0, 1, 2].map(|kind| tallies.iter().map(|it| u64::from(it[kind])).sum());
+        Ok(SdfSteps { evaluated, cached, exhausted })
+    }
+
     /// The GPU's times for the oldest frame that has finished and has not been returned yet. It never waits, and is
     /// always `None` without [`Settings::timing`].
     pub fn finished_times(&mut self) -> Option<FrameTimes> {
@@ -150,7 +160,7 @@ impl Renderer {
         stopwatch: &mut Stopwatch,
     ) -> Result<u64> {
         let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
-        let mut uploaded = self.scene.update(frame, options.view, &mut self.casters, &mut encoder)?;
+        let mut uploaded = self.scene.update(frame, options, &mut self.casters, &mut encoder)?;
         stopwatch.lap("upload");
 
         let traces =
@@ -165,6 +175,7 @@ impl Renderer {
             let picture = Named::new("picture", target.create_view(&Default::default()));
             passes::frame(&mut self.recorder(&mut encoder, size, options, traces), &picture)?;
             self.transients.drop_unused();
+            self.scene.sdfs.note_drawn();
         }
         self.last_drawn = target.map(|_| (size, *options));
         if let Some(timer) = &mut self.timer {

@@ -1,4 +1,5 @@
 use antumbra_accel::Tracer;
+use antumbra_sdf::Techniques;
 
 /// What a [`Renderer`](crate::Renderer) is made with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,11 +38,19 @@ pub struct Options {
     pub shadows: bool,
     /// Whether instances that are hidden behind others are skipped.
     pub occlusion_culling: bool,
+    /// What makes the SDFs' marches cheaper.
+    pub sdf: Techniques,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { samples: Samples::Four, view: View::Lit, shadows: true, occlusion_culling: true }
+        Self {
+            samples: Samples::Four,
+            view: View::Lit,
+            shadows: true,
+            occlusion_culling: true,
+            sdf: Techniques::default(),
+        }
     }
 }
 
@@ -81,4 +90,16 @@ pub enum View {
     Albedo,
     /// A colour for each slot and each SDF object.
     Instance,
+    /// How often the eye's ray evaluated an SDF: blue for 5 times, red for 31, yellow for 180 and white for 1,023.
+    SdfSteps,
+    /// The culling boxes and the copies that the eye's ray opened, as panes of coloured glass.
+    SdfBoxes,
+    /// A pruned tree's cells, blue for a list of 1, red for 10 and yellow for 63; and a step cache's, in cyan.
+    SdfCells,
+}
+
+impl View {
+    pub(crate) fn is_of_marches(self) -> bool {
+        matches!(self, Self::SdfSteps | Self::SdfBoxes | Self::SdfCells)
+    }
 }

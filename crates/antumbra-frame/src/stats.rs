@@ -29,6 +29,18 @@ pub struct FrameStats {
     pub cpu_ms: Vec<(&'static str, f64)>,
 }
 
+/// What one frame's marches did, those of the eye and of shadows together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SdfSteps {
+    /// Steps that evaluated a tree.
+    pub evaluated: u64,
+    /// Steps that were taken from the step cache instead.
+    pub cached: u64,
+    /// Marches that ran out of steps.
+    pub exhausted: u64,
+}
+
 /// Times stages that follow each other.
 pub(crate) struct Stopwatch {
     last: Instant,

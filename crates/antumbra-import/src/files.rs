@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use antumbra_data::{ColorSpace, Texture};
 
+use crate::Importer;
 use crate::error::Fallible;
 
 /// Gives a file's bytes.
@@ -16,8 +17,7 @@ const LONGEST_SIDE: u32 = 16_384;
 pub(crate) struct Source<'a> {
     pub(crate) path: &'a Path,
     pub(crate) read: Read<'a>,
-    /// Whether a model may name files outside its folder.
-    pub(crate) outside_files: bool,
+    pub(crate) importer: &'a Importer,
 }
 
 impl Source<'_> {

@@ -4,7 +4,8 @@ use std::path::Path;
 use antumbra_world::Stage;
 
 use crate::files::Source;
-use crate::{ImportError, defaults, gltf, scene_file};
+use crate::model::Model;
+use crate::{ImportError, defaults, scene_file};
 
 /// A file's world, and how it asks to be rendered.
 #[derive(Default)]
@@ -20,7 +21,7 @@ pub struct Scene {
     pub has_despawns: bool,
 }
 
-/// Opens `.ron` scene files, and `.gltf` and `.glb` models.
+/// Opens `.ron` scene files, `.gltf` and `.glb` models, and `.json` blob trees.
 ///
 /// A file without a camera is framed, and one with neither a light nor a sky of its own gets a sun.
 #[derive(Clone, Debug, Default)]
@@ -28,12 +29,11 @@ pub struct Scene {
 pub struct Importer {
     /// Whether a model's URIs may lead out of its folder. They never reach the network.
     pub outside_files: bool,
+    /// Whether a scene file may have shapes that are written in WGSL. Such code runs on the GPU as it is.
+    pub custom_wgsl: bool,
 }
 
 impl Importer {
-    /// The extensions that it knows, which it takes in any case.
-    pub const EXTENSIONS: &[&str] = &["ron", "gltf", "glb"];
-
     /// Opens a file, and those that it names.
     pub fn open(&self, path: &Path) -> Result<Scene, ImportError> {
         self.open_with(path, &|path| std::fs::read(path))
@@ -45,18 +45,18 @@ impl Importer {
         path: &Path,
         read: &(dyn Fn(&Path) -> io::Result<Vec<u8>> + Sync),
     ) -> Result<Scene, ImportError> {
-        let source = Source { path, read, outside_files: self.outside_files };
+        let source = Source { path, read, importer: self };
         match path.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
             Some("ron") => scene_file::open(source),
-            Some("gltf" | "glb") => open_model(source),
-            _ => Err(ImportError::new(path, "is not a .ron, .gltf or .glb file")),
+            Some("gltf" | "glb" | "json") => open_model(source),
+            _ => Err(ImportError::new(path, "is not a .ron, .gltf, .glb or .json file")),
         }
     }
 }
 
 fn open_model(source: Source) -> Result<Scene, ImportError> {
     let mut stage = Stage::default();
-    let model = gltf::load(source, stage.assets_mut()).map_err(|cause| ImportError::new(source.path, cause))?;
+    let model = Model::load(source, stage.assets_mut())?;
     model.spawn(stage.world_mut(), None, None);
     match model.camera {
         Some(camera) => stage.viewpoint_mut().camera = camera,

@@ -1,4 +1,4 @@
-//! Opens scene files and glTF models, as a world that is ready to render. It knows no GPU.
+//! Opens scene files, glTF models and blob trees, as a world that is ready to render. It knows no GPU.
 //!
 //! ```
 //! use antumbra_import::Importer;
@@ -14,6 +14,7 @@
 //! # Ok::<(), antumbra_import::ImportError>(())
 //! ```
 
+mod blob_tree;
 mod defaults;
 mod error;
 mod files;

@@ -1,28 +1,60 @@
-//! Signed distance trees: build one, evaluate it on the CPU, bound it, and compile it to WGSL.
+//! Signed distance trees: build one, evaluate it on the CPU, bound it, mesh it, and compile it to WGSL.
 //!
 //! A tree's field is negative inside, and its slope is at most 1, so the ball of radius |distance| around any point
-//! holds no surface. A material is only an index here; the caller says what it means.
+//! holds no surface. A node that would be steeper, such as a twist or a relief, divides by a bound on its slope. A
+//! material is only an index here; the caller says what it means.
+//!
+//! [`Node::to_wgsl`] bakes one tree into text for your own shader. A [`Compiler`] makes a [`Program`] of many, whose
+//! numbers can be edited without a new pipeline.
 //!
 //! ```
-//! use antumbra_sdf::{Join, Node, Program, Shape};
+//! use antumbra_sdf::{Blend, Join, Node, Shape};
 //! use glam::Vec3;
 //!
-//! let ball = Node::shape(Shape::Sphere { radius: 1.0 });
-//! let bore = Node::shape(Shape::Cylinder { radius: 0.3, height: 4.0, round: 0.0 });
-//! let bead = Node::join(Join::Subtraction, 0.1, [ball, bore]).named("bead");
-//! bead.validate()?;
-//! assert!(bead.distance(Vec3::ZERO) > 0.0);
-//! assert!(Program::compile([&bead]).wgsl().contains("// bead"));
-//! # Ok::<(), antumbra_sdf::InvalidTree>(())
+//! let bore = Shape::Capsule { radius: 0.03, length: 1.0 };
+//! let bead = Node::shape(Shape::Sphere { radius: 0.1 }).joined(Join::Subtraction, Blend::Smooth(0.02), bore);
+//! let necklace = bead.named("bead").ring(30, 1.0);
+//! necklace.validate()?;
+//! assert!(necklace.distance(Vec3::new(0.06, 0.0, 1.0)) < 0.0 && necklace.distance(Vec3::Z) > 0.0);
+//!
+//! let wgsl = necklace.to_wgsl("necklace")?;
+//! assert!(wgsl.contains("fn necklace_distance(") && wgsl.contains("// bead"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod blob;
 mod bounds;
+mod builder;
+mod cache;
+mod cells;
+mod custom;
 mod evaluate;
+mod join;
+mod layout;
+mod location;
+mod mesh;
+mod modifier;
 mod node;
+mod placement;
+mod profile;
 mod program;
+mod relief;
 mod shape;
+mod split;
+mod techniques;
+mod wgsl;
 
-pub use bounds::Bounds;
-pub use node::{InvalidTree, Join, Node};
-pub use program::{CompiledTree, Program};
+pub use bounds::{Bounds, stretch};
+pub use cache::CacheGrid;
+pub use custom::CustomShape;
+pub use evaluate::Paint;
+pub use join::{Blend, Join};
+pub use location::{Location, Waypoint};
+pub use mesh::{MeshError, SurfaceMesh, SurfaceVertex};
+pub use node::{InvalidTree, Node};
+pub use profile::Profile;
+pub use program::{Compiler, Part, Program};
+pub use relief::{Noise, Relief};
 pub use shape::Shape;
+pub use techniques::{StepCache, Techniques};
+pub use wgsl::InvalidPrefix;

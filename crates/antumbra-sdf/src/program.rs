@@ -1,9 +1,22 @@
-use std::fmt::Write;
+use std::sync::Arc;
 
 use glam::Vec4;
 
-use crate::node::Kind;
-use crate::{Join, Node};
+use crate::cells::Grid;
+use crate::wgsl::{Body, Module};
+use crate::{Bounds, CacheGrid, Node, StepCache, Techniques};
+
+/// Turns trees into a [`Program`]. It keeps the grids of the last one, and prunes a large tree again only if it changed.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Compiler {
+    /// What the code may do to save work.
+    pub techniques: Techniques,
+    /// Whether the code notes in `sdf_probe` which boxes it opens and which cells it looks up, for a debug view.
+    pub probes: bool,
+    /// Each with its budget and its words.
+    grids: Vec<(Grid, usize, Arc<[u32]>)>,
+}
 
 /// Trees compiled to WGSL, with their numbers kept out of the text.
 ///
@@ -11,60 +24,91 @@ use crate::{Join, Node};
 /// trees of one structure share their code. It defines
 ///
 /// ```wgsl
-/// fn sdf_distance(code: u32, first_number: u32, p: vec3f) -> f32
-/// fn sdf_surface(code: u32, first_number: u32, p: vec3f) -> SdfSurface
+/// fn sdf_distance(code: u32, first_number: u32, p: vec3f, tolerance: f32) -> f32
+/// fn sdf_surface(code: u32, first_number: u32, p: vec3f, tolerance: f32) -> SdfSurface
 /// ```
 ///
-/// and reads `sdf_numbers`, an `array<vec4f>` that the host declares and fills from [`numbers`](Self::numbers).
-#[derive(Clone, Debug, PartialEq)]
+/// The ball of that distance around `p` holds no surface. Where the tree's field is within `tolerance` of 0, the
+/// distance is the field itself; anywhere else it is no nearer to 0 than that.
+///
+/// The host declares and fills `sdf_numbers: array<vec4f>` and, if there are [`cells`](Self::cells),
+/// `sdf_cells: array<u32>`.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     wgsl: String,
     numbers: Vec<Vec4>,
-    trees: Vec<CompiledTree>,
+    cells: Vec<Arc<[u32]>>,
+    parts: Vec<Part>,
 }
 
-/// The arguments that select one tree of a [`Program`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What is marched as one. A tree is one part, or two if it is a hard union of members with bounds and without.
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct CompiledTree {
-    /// Which generated function evaluates the tree.
+pub struct Part {
+    /// Its tree's place among those that were compiled.
+    pub tree: usize,
+    /// Which generated function evaluates it.
     pub code: u32,
     /// Where its numbers start.
     pub first_number: u32,
+    /// Where its solid can be.
+    pub bounds: Bounds,
+    /// Its step cache, which the host fills. A part that is endless, cheap or pruned has none.
+    pub cache: Option<CacheGrid>,
 }
 
-/// What a generated function carries up the tree. Marches need only the distance; the rest is asked once, at the hit.
-#[derive(Clone, Copy, PartialEq)]
-enum Fold {
-    Distance,
-    Surface,
-}
+impl Compiler {
+    /// The words that all grids share, beside the 2 MiB that each one starts with: 64 MiB.
+    const GRID_WORDS: usize = 1 << 24;
 
-impl Fold {
-    const BOTH: [(Self, &str, &str); 2] =
-        [(Self::Distance, "distance", "f32"), (Self::Surface, "surface", "SdfSurface")];
+    /// Compiles [valid](Node::validate) trees.
+    pub fn compile<'a>(&mut self, trees: impl IntoIterator<Item = &'a Node>) -> Program {
+        let mut module = Module::new(self.techniques, self.probes);
+        let (mut program, mut grids, mut cached) = (Program::default(), Vec::new(), Vec::new());
+        for (tree, whole) in trees.into_iter().enumerate() {
+            for node in whole.numbered().split().into_iter().flatten() {
+                let (code, rows, own_grids) = Body::of_part(&mut module, &node);
+                let first_number = program.numbers.len();
+                let is_worth_caching = self.techniques.step_cache != StepCache::Off && node.facts.is_costly;
+                if let Some(extent) = node.facts.extent.filter(|_| is_worth_caching && own_grids.is_empty()) {
+                    cached.push((program.parts.len(), extent));
+                }
+                grids.extend(own_grids.into_iter().map(|(grid, row)| (grid, first_number + row)));
+                program.numbers.extend(rows);
+                let first_number = first_number as u32;
+                program.parts.push(Part { tree, code, first_number, bounds: node.bounds(), cache: None });
+            }
+        }
+        for (&(part, extent), place) in cached.iter().zip(0..) {
+            program.parts[part].cache = Some(CacheGrid::new(extent, place, cached.len() as u32));
+        }
+        self.prune(grids, &mut program);
+        Program { wgsl: module.program(), ..program }
+    }
+
+    /// Each grid comes with the row of numbers that is to say where its words start. Equal grids share theirs.
+    fn prune(&mut self, grids: Vec<(Grid, usize)>, program: &mut Program) {
+        let mut distinct: Vec<(Grid, Vec<usize>)> = Vec::new();
+        for (grid, row) in grids {
+            match distinct.iter_mut().find(|(known, _)| *known == grid) {
+                Some((_, rows)) => rows.push(row),
+                None => distinct.push((grid, vec![row])),
+            }
+        }
+        let budget = Grid::LEAST_WORDS + Self::GRID_WORDS / distinct.len().next_power_of_two();
+        let (earlier, mut start) = (std::mem::take(&mut self.grids), 0);
+        for (grid, rows) in distinct {
+            let known = earlier.iter().find(|it| it.1 == budget && it.0 == grid);
+            let words = known.map_or_else(|| grid.words(budget).into(), |it| Arc::clone(&it.2));
+            rows.into_iter().for_each(|row| program.numbers[row].w = (start / 16) as f32);
+            start += words.len();
+            program.cells.push(Arc::clone(&words));
+            self.grids.push((grid, budget, words));
+        }
+    }
 }
 
 impl Program {
-    /// Compiles [valid](Node::validate) trees.
-    pub fn compile<'a>(trees: impl IntoIterator<Item = &'a Node>) -> Self {
-        let mut program =
-            Self { wgsl: antumbra_shaders::SDF_SHAPES.to_owned(), numbers: Vec::new(), trees: Vec::new() };
-        let mut codes: Vec<[String; 2]> = Vec::new();
-        for tree in trees {
-            let [distance, surface] = [Fold::Distance, Fold::Surface].map(|fold| Body::of(tree, fold));
-            let bodies = [distance.text, surface.text];
-            let code = codes.iter().position(|known| *known == bodies).unwrap_or_else(|| {
-                codes.push(bodies);
-                codes.len() - 1
-            });
-            program.trees.push(CompiledTree { code: code as u32, first_number: program.numbers.len() as u32 });
-            program.numbers.extend(distance.numbers);
-        }
-        program.wgsl.push_str(&functions(&codes));
-        program
-    }
-
     /// The shader text.
     pub fn wgsl(&self) -> &str {
         &self.wgsl
@@ -75,105 +119,14 @@ impl Program {
         &self.numbers
     }
 
-    /// One entry for each tree, in the order given.
-    pub fn trees(&self) -> &[CompiledTree] {
-        &self.trees
-    }
-}
-
-fn functions(codes: &[[String; 2]]) -> String {
-    let mut text = String::new();
-    for (index, (fold, name, result)) in Fold::BOTH.into_iter().enumerate() {
-        let mut cases = String::new();
-        for (code, bodies) in codes.iter().enumerate() {
-            let _ = write!(text, "\nfn tree_{code}_{name}(n: u32, p0: vec3f) -> {result} {{\n{}}}\n", bodies[index]);
-            let _ = writeln!(cases, "        case {code}u: {{ return tree_{code}_{name}(first_number, p); }}");
-        }
-        let nothing = if fold == Fold::Distance { "SDF_FAR" } else { "sdf_painted(SDF_FAR, 0.0)" };
-        let _ = write!(
-            text,
-            "\nfn sdf_{name}(code: u32, first_number: u32, p: vec3f) -> {result} {{\n    switch code {{\n{cases}        \
-             default: {{ return {nothing}; }}\n    }}\n}}\n"
-        );
-    }
-    text
-}
-
-/// One function's statements. Points are `p0`, `p1`…, and results `d0`, `d1`….
-struct Body {
-    fold: Fold,
-    text: String,
-    numbers: Vec<Vec4>,
-    values: usize,
-}
-
-impl Body {
-    fn of(tree: &Node, fold: Fold) -> Self {
-        let mut body = Self { fold, text: String::new(), numbers: Vec::new(), values: 0 };
-        let result = body.node(tree, "p0");
-        let _ = writeln!(body.text, "    return {result};");
-        body
+    /// The contents of `sdf_cells`, one piece after another. A piece that has not changed since the compiler's last
+    /// program is the very same allocation.
+    pub fn cells(&self) -> &[Arc<[u32]>] {
+        &self.cells
     }
 
-    /// Writes `node`, evaluated at `point`, and returns the name of its result.
-    fn node(&mut self, node: &Node, point: &str) -> String {
-        if let Some(name) = &node.name {
-            // Only these characters are inert in a comment both to WGSL and to naga_oil's preprocessor.
-            let inert = |c: char| if c.is_alphanumeric() || " -_.,'".contains(c) { c } else { '_' };
-            let _ = writeln!(self.text, "    // {}", name.chars().map(inert).collect::<String>());
-        }
-        let suffix = if self.fold == Fold::Surface { "_surface" } else { "" };
-        match &node.kind {
-            Kind::Shape { shape, material } => {
-                let (function, sizes) = shape.call();
-                let distance = format!("sdf_{function}({point}, {})", self.number(sizes));
-                let material = self.number(Vec4::splat(material.unwrap_or(0).into()));
-                match self.fold {
-                    Fold::Distance => self.declare('d', &distance),
-                    Fold::Surface => self.declare('d', &format!("sdf_painted({distance}, {material}.x)")),
-                }
-            }
-            Kind::Join { join, smooth, children } => {
-                let function = match join {
-                    Join::Union => "union",
-                    Join::Subtraction => "subtraction",
-                    Join::Intersection => "intersection",
-                };
-                let k = self.number(Vec4::splat(*smooth));
-                let mut folded = None;
-                for child in children {
-                    let next = self.node(child, point);
-                    folded = Some(match folded {
-                        Some(so_far) => self.declare('d', &format!("sdf_{function}{suffix}({so_far}, {next}, {k}.x)")),
-                        None => next,
-                    });
-                }
-                folded.unwrap_or_default()
-            }
-            Kind::Place { translation, rotation, scale, child } => {
-                let place = self.number(translation.extend(*scale));
-                let turn = self.number(rotation.conjugate().into());
-                let local = self.declare('p', &format!("sdf_local({point}, {place}, {turn})"));
-                let inner = self.node(child, &local);
-                self.declare('d', &format!("sdf_scaled{suffix}({inner}, {place}.w)"))
-            }
-            Kind::Onion { thickness, child } => {
-                let half = self.number(Vec4::splat(thickness / 2.0));
-                let inner = self.node(child, point);
-                self.declare('d', &format!("sdf_onion{suffix}({inner}, {half}.x)"))
-            }
-        }
-    }
-
-    fn number(&mut self, value: Vec4) -> String {
-        self.numbers.push(value);
-        format!("sdf_numbers[n + {}u]", self.numbers.len() - 1)
-    }
-
-    fn declare(&mut self, letter: char, expression: &str) -> String {
-        self.values += 1;
-        let name = format!("{letter}{}", self.values);
-        let _ = writeln!(self.text, "    let {name} = {expression};");
-        name
+    /// In the order of their trees.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
     }
 }

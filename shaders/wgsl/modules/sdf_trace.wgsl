@@ -1,28 +1,20 @@
 // Sphere tracing of the SDF objects (Hart, "Sphere Tracing", 1996), each in its own space and within its own box.
+//
+// A ray is only ever evaluated at the points of a lattice along it, and hits at the first where the field is within
+// the tolerance. Steps skip points that cannot be that one, so the hit does not depend on which steps were taken.
 #define_import_path antumbra::sdf_trace
-#import antumbra::frame::frame
+#import antumbra::frame::{direction_through, frame, sample_point}
+#import antumbra::sdf_hit::sdf_tolerance
+#import antumbra::sdf_object::{SdfObject, cell_at, cell_centre, in_object, sdf_objects, to_object}
 #import antumbra::sdf_program::sdf_distance
+#ifdef MESHES
+#import antumbra::depth::load_depth
+#endif
 
-struct SdfObject {
-    // The columns of the inverse basis.
-    x: vec3f,
-    code: u32,
-    y: vec3f,
-    first_number: u32,
-    z: vec3f,
-    first_material: u32,
-    translation: vec3f,
-    // A metre of the world is at least this long in the object's space.
-    least_scale: f32,
-    lower: vec3f,
-    upper: vec3f,
-}
-
-@group(0) @binding(11) var<storage> sdf_objects: array<SdfObject>;
-
-const MOST_STEPS: u32 = 384u;
-// A march that runs out of steps has been skimming a surface. It counts as a hit if it is within this many tolerances.
-const SKIMMING: f32 = 40.0;
+// A march that runs out of steps has been skimming a surface. So as to leave no hole, it hits if it is still closing in,
+// or is within `SKIMMING` tolerances.
+const MOST_STEPS: u32 = 1024u;
+const SKIMMING: f32 = 10.0;
 
 // A ray that hits whatever comes within `tolerance + spread × distance` of it. Its direction is of unit length.
 struct Cone {
@@ -38,45 +30,139 @@ struct Marched {
     // `frame.sdf_count` if nothing was hit.
     object: u32,
     distance: f32,
+    // −1 for a ray that started inside the solid, and met its surface from behind.
+    side: f32,
 }
 
-fn to_object(object: SdfObject) -> mat3x3f {
-    return mat3x3f(object.x, object.y, object.z);
+// This thread's evaluations, its cached steps, and its marches that ran out of steps.
+var<private> tally: vec3u;
+
+// Sums of tallies. There are many, so that none overflows.
+@group(0) @binding(16) var<storage, read_write> sdf_tallies: array<array<atomic<u32>, 3>, 1024>;
+
+fn add_up_tally(place: vec2u) {
+    for (var kind = 0u; kind < 3u; kind++) {
+        if tally[kind] > 0u {
+            atomicAdd(&sdf_tallies[place.y % 1024u][kind], tally[kind]);
+        }
+    }
 }
 
-// The distance to the object's surface, or `cone.reach` if it is no nearer.
-fn march_object(object: SdfObject, cone: Cone) -> f32 {
-    let origin = to_object(object) * (cone.origin - object.translation);
+// The ray through a point of the picture, down to a depth.
+fn eye_cone(point: vec2f, deepest: f32) -> Cone {
+    let through = direction_through(point);
+    return Cone(vec3f(), normalize(through), frame.near * length(through), deepest * length(through), 0.0, sdf_tolerance());
+}
+
+// A sample's ray, down to the mesh that it sees.
+fn sample_cone(place: vec2u, sample: u32) -> Cone {
+    var deepest = 1e18;
+#ifdef MESHES
+    deepest = frame.near / max(load_depth(place, sample), frame.near / deepest);
+#endif
+    return eye_cone(sample_point(place, sample), deepest);
+}
+
+fn tolerance_at(cone: Cone, t: f32) -> f32 {
+    return cone.tolerance + cone.spread * t;
+}
+
+// The first lattice point past `t`. They are a power of two apart, and at most two tolerances, so that even a sheet with
+// no thickness is hit.
+fn lattice_after(cone: Cone, t: f32) -> f32 {
+    let spacing = bitcast<f32>(bitcast<u32>(2.0 * tolerance_at(cone, t)) & 0x7f800000u);
+    return (floor(t / spacing) + 1.0) * spacing;
+}
+
+#ifdef STEP_CACHE
+@group(0) @binding(15) var<storage> sdf_cache: array<f32>;
+
+// How far a unit ray goes within the stored ball of the cell that `toward` is in, less a margin for the tolerance.
+fn within_ball(object: SdfObject, point: vec3f, direction: vec3f, toward: vec3f, margin: f32) -> f32 {
+    let cell = cell_at(object, toward);
+    let radius = sdf_cache[object.first_cell + cell.x + object.grid_size.x * (cell.y + object.grid_size.y * cell.z)] - margin;
+    let to_centre = cell_centre(object, cell) - point;
+    let along = dot(to_centre, direction);
+    let room = radius * abs(radius) - dot(to_centre, to_centre);
+    return select(0.0, along + sqrt(max(along * along + room, 0.0)), room > 0.0);
+}
+
+fn cached_step(object: SdfObject, point: vec3f, direction: vec3f, margin: f32) -> f32 {
+    var farthest = within_ball(object, point, direction, point, margin);
+#ifdef CACHE_AHEAD
+    farthest = max(farthest, within_ball(object, point, direction, point + direction * object.cell, margin));
+    farthest = max(farthest, within_ball(object, point, direction, point + direction * 2.0 * object.cell, margin));
+#endif
+    return farthest;
+}
+#endif
+
+// The distance is `cone.reach` if the object is no nearer. A shadow ray that starts inside a solid is blocked there.
+fn march_object(index: u32, cone: Cone, is_shadow: bool) -> Marched {
+    let object = sdf_objects[index];
+    let origin = in_object(object, cone.origin);
     let direction = to_object(object) * cone.direction;
     let inverse = 1.0 / select(direction, vec3f(1e-18), abs(direction) < vec3f(1e-18));
-    let near = min((object.lower - origin) * inverse, (object.upper - origin) * inverse);
-    let far = max((object.lower - origin) * inverse, (object.upper - origin) * inverse);
-    let end = min(min(far.x, far.y), min(far.z, cone.reach));
+    let nears = min((object.lower - origin) * inverse, (object.upper - origin) * inverse);
+    let fars = max((object.lower - origin) * inverse, (object.upper - origin) * inverse);
+    let near = max(max(nears.x, nears.y), nears.z);
+    let far = min(min(fars.x, fars.y), fars.z);
+    // A lattice point on either side of the box, which may be thinner than their spacing.
+    let end = select(0.0, min(far + 2.0 * tolerance_at(cone, far), cone.reach), near <= far);
+    var t = max(near - 2.0 * tolerance_at(cone, near), cone.start);
+    var side = select(1.0, 0.0, t == cone.start && !is_shadow);
     let stride = 1.0 / length(direction);
-    var t = max(max(near.x, near.y), max(near.z, cone.start));
+    var earlier = 0.0;
     for (var steps = 1u; t < end; steps++) {
-        let clearance = sdf_distance(object.code, object.first_number, origin + t * direction);
-        let tolerance = (cone.tolerance + cone.spread * t) * object.least_scale;
-        if clearance < tolerance || steps == MOST_STEPS {
-            return select(cone.reach, t, clearance < SKIMMING * tolerance);
+#ifdef STEP_CACHE
+        // Each of these steps crosses a cell, and no grid has over 512 along a side.
+        for (var taken = 0u; taken < 1024u && object.cell > 0.0 && t < end; taken++) {
+            let margin = 10.0 * tolerance_at(cone, t) * object.least_scale;
+            let cached = cached_step(object, origin + t * direction, direction * stride, margin);
+            if cached < object.cell {
+                break;
+            }
+            t += cached * stride;
+            side = 1.0;
+            tally.y++;
         }
-        t += clearance * stride;
+#endif
+        t = lattice_after(cone, t);
+        if t >= end {
+            break;
+        }
+        let tolerance = tolerance_at(cone, t) * object.least_scale;
+        let field = sdf_distance(object.code, object.first_number, origin + t * direction, tolerance);
+        tally.x++;
+        side = select(side, select(1.0, -1.0, field < -tolerance), side == 0.0);
+        let clearance = field * side;
+        if clearance < tolerance {
+            return Marched(index, t, side);
+        }
+        if steps == MOST_STEPS {
+            tally.z++;
+            return Marched(index, select(cone.reach, t, clearance < max(earlier, SKIMMING * tolerance)), side);
+        }
+        earlier = clearance;
+        // The tolerance grows along the step, and a point at its end must still be outside it.
+        t += (clearance - tolerance) * stride * (1.0 - cone.spread);
     }
-    return cone.reach;
+    return Marched(index, cone.reach, 1.0);
 }
 
-fn march(whole: Cone, any_will_do: bool) -> Marched {
+// The nearest hit or, for a shadow ray, any.
+fn march(whole: Cone, is_shadow: bool) -> Marched {
     var cone = whole;
-    var nearest = frame.sdf_count;
+    var nearest = Marched(frame.sdf_count, cone.reach, 1.0);
     for (var index = 0u; index < frame.sdf_count; index++) {
-        let distance = march_object(sdf_objects[index], cone);
-        if distance < cone.reach {
-            cone.reach = distance;
-            nearest = index;
-            if any_will_do {
+        let found = march_object(index, cone, is_shadow);
+        if found.distance < cone.reach {
+            cone.reach = found.distance;
+            nearest = found;
+            if is_shadow {
                 break;
             }
         }
     }
-    return Marched(nearest, cone.reach);
+    return nearest;
 }

@@ -61,7 +61,7 @@ fn mesh_receiver(it: MeshSurface) -> Receiver {
     return Receiver(it.surface, in_tlas, clearance, basis_of(it.instance) * (lifts * it.weights));
 }
 
-// The march stopped within one tolerance of the surface, so two more are clear of it.
+// A hit is half a tolerance clear already. Two more allow for its rounding, and for a normal that is an average.
 fn sdf_receiver(surface: Surface) -> Receiver {
     let clearance = 2.0 * sdf_tolerance() * length(surface.position);
     return Receiver(surface, frame.eye_in_tlas + surface.position, clearance, vec3f());

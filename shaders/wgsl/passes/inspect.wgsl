@@ -3,6 +3,7 @@
 #import antumbra::frame::frame
 #import antumbra::light::{can_light, incidence_at, list_length, listed_light}
 #import antumbra::mask::is_unshadowed
+#import antumbra::palette::color_of
 #import antumbra::pixel::{Coverage, SKY, load_pixel, next_coverage}
 #import antumbra::srgb::encode_srgb
 
@@ -13,12 +14,7 @@ const SHADOW: u32 = 1u;
 const DEPTH: u32 = 2u;
 const NORMAL: u32 = 3u;
 const ALBEDO: u32 = 4u;
-
-// Steps through the colour cube by irrational fractions, so that neighbouring slots differ (Roberts's R₃ sequence).
-fn color_of(object: u32) -> vec3f {
-    let fractions = (object ^ (object >> 12u)) * vec3u(0xd1b54a33u, 0xabc98389u, 0x8cb92ba7u);
-    return 0.2 + 0.8 * vec3f(fractions >> vec3u(24u)) / 255.0;
-}
+const INSTANCE: u32 = 5u;
 
 // In the shadow view the frame has only its first light.
 fn inspect_surface(coverage: Coverage, bit: u32) -> vec3f {
@@ -33,7 +29,9 @@ fn inspect_surface(coverage: Coverage, bit: u32) -> vec3f {
         case DEPTH: { return vec3f(1.0 - log2(dot(look.surface.position, frame.forward) / frame.near) / 20.0); }
         case NORMAL: { return look.normal * 0.5 + 0.5; }
         case ALBEDO: { return encode_srgb(look.color); }
-        default: { return color_of(coverage.object); }
+        case INSTANCE: { return color_of(coverage.object); }
+        // A view of the SDFs, in a frame that has none.
+        default: { return vec3f(); }
     }
 }
 

@@ -3,6 +3,8 @@
 #import antumbra::tracer::{Ray, closest_hit}
 #ifdef SDFS
 #import antumbra::sdf_hit::sdf_tolerance
+#import antumbra::sdf_object::{in_object, sdf_objects}
+#import antumbra::sdf_program::sdf_surface
 #import antumbra::sdf_trace::{Cone, march}
 #endif
 
@@ -14,6 +16,8 @@ struct Picking {
     triangle: u32,
     sdf: u32,
     distance: f32,
+    shape: u32,
+    copy: u32,
 }
 
 @group(0) @binding(20) var<storage, read_write> picking: Picking;
@@ -24,10 +28,17 @@ fn pick() {
     let direction = normalize(through);
     let start = frame.near * length(through);
     let hit = closest_hit(Ray(frame.eye_in_tlas + start * direction, direction, 1e18));
-    picking = Picking(picking.point, hit.slot, hit.triangle, frame.sdf_count, start + hit.distance);
+    picking = Picking(picking.point, hit.slot, hit.triangle, frame.sdf_count, start + hit.distance, 0u, 0u);
 #ifdef SDFS
     let found = march(Cone(vec3f(), direction, start, picking.distance, 0.0, sdf_tolerance()), false);
     picking.sdf = found.object;
     picking.distance = found.distance;
+    if found.object < frame.sdf_count {
+        let object = sdf_objects[found.object];
+        let tolerance = sdf_tolerance() * found.distance * object.least_scale;
+        let paint = sdf_surface(object.code, object.first_number, in_object(object, direction * found.distance), tolerance).paint;
+        picking.shape = paint.shape;
+        picking.copy = paint.copy;
+    }
 #endif
 }

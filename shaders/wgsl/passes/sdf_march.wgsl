@@ -1,12 +1,10 @@
 // Marches each sample's ray through the SDF objects, no farther than the mesh that it sees.
-#import antumbra::frame::{SAMPLES, direction_through, frame, sample_point}
+#import antumbra::frame::{SAMPLES, frame}
 #import antumbra::geometry::normalize_or
-#import antumbra::sdf_hit::{SdfHit, pack_hit, sdf_tolerance}
+#import antumbra::sdf_hit::{SdfHit, pack_hit}
+#import antumbra::sdf_object::{SdfObject, in_object, sdf_objects, to_object}
 #import antumbra::sdf_program::{sdf_distance, sdf_surface}
-#import antumbra::sdf_trace::{Cone, SdfObject, march, sdf_objects, to_object}
-#ifdef MESHES
-#import antumbra::depth::load_depth
-#endif
+#import antumbra::sdf_trace::{add_up_tally, march, sample_cone, tolerance_at}
 
 @group(0) @binding(20) var<storage> sdf_materials: array<u32>;
 @group(0) @binding(21) var sdf_hits: texture_storage_2d_array<rgba32uint, write>;
@@ -16,33 +14,33 @@ fn gradient(object: SdfObject, point: vec3f, radius: f32) -> vec3f {
     var sum = vec3f();
     for (var index = 0u; index < 4u; index++) {
         let corner = vec3f((vec3u(9u, 12u, 10u) >> vec3u(index)) & vec3u(1u)) * 2.0 - 1.0;
-        sum += corner * sdf_distance(object.code, object.first_number, point + corner * radius);
+        sum += corner * sdf_distance(object.code, object.first_number, point + corner * radius, 4.0 * radius);
     }
-    return sum;
+    return sum / (4.0 * radius);
 }
 
 fn hit_of(place: vec2u, sample: u32) -> SdfHit {
-    let through = direction_through(sample_point(place, sample));
-    let stretch = length(through);
-    var deepest = 1e18;
-#ifdef MESHES
-    deepest = frame.near / max(load_depth(place, sample), frame.near / deepest);
-#endif
-    let direction = through / stretch;
-    let found = march(Cone(vec3f(), direction, frame.near * stretch, deepest * stretch, 0.0, sdf_tolerance()), false);
+    let cone = sample_cone(place, sample);
+    let found = march(cone, false);
     if found.object == frame.sdf_count {
         return SdfHit();
     }
     let object = sdf_objects[found.object];
-    let point = to_object(object) * (direction * found.distance - object.translation);
-    let radius = 2.0 * sdf_tolerance() * found.distance * object.least_scale;
-    let normal = normalize_or(gradient(object, point, radius) * to_object(object), -direction);
-    let paint = sdf_surface(object.code, object.first_number, point);
+    let point = in_object(object, cone.direction * found.distance);
+    let spacing = 2.0 * tolerance_at(cone, found.distance);
+    let tolerance = 0.5 * spacing * object.least_scale;
+    let slope = gradient(object, point, tolerance) * to_object(object) * found.side;
+    let surface = sdf_surface(object.code, object.first_number, point, tolerance);
+    // One step of Newton's method takes the hit off the lattice, to where the field is half the tolerance. Shadow rays
+    // from there are clear of the surface however slowly the field grows.
+    let closing = max(-dot(slope, cone.direction), 1e-6 * object.least_scale);
+    let distance = found.distance + clamp((surface.distance * found.side - 0.5 * tolerance) / closing, -spacing, 0.5 * spacing);
     let materials = vec2u(
-        sdf_materials[object.first_material + paint.material],
-        sdf_materials[object.first_material + paint.other_material],
+        sdf_materials[object.first_material + surface.paint.material],
+        sdf_materials[object.first_material + surface.paint.other_material],
     );
-    return SdfHit(found.object + 1u, sample, found.distance / stretch, normal, materials, paint.blend);
+    let depth = distance * dot(cone.direction, frame.forward);
+    return SdfHit(found.object + 1u, sample, depth, normalize_or(slope, -cone.direction), materials, surface.paint.blend);
 }
 
 // Whether two samples may be shaded as one: within 14° of each other, and within 8 pixels' width in depth.
@@ -66,4 +64,5 @@ fn sdf_march(@builtin(global_invocation_id) id: vec3u) {
         }
         textureStore(sdf_hits, id.xy, sample, pack_hit(hit));
     }
+    add_up_tally(id.xy);
 }

@@ -8,7 +8,7 @@
 #ifdef SDFS
 #import antumbra::pixel::load_sdf_hit
 #import antumbra::sdf_hit::sdf_tolerance
-#import antumbra::sdf_trace::{Cone, march}
+#import antumbra::sdf_trace::{Cone, add_up_tally, march}
 #endif
 
 @group(0) @binding(20) var mask: texture_storage_2d_array<r32uint, write>;
@@ -38,9 +38,9 @@ fn is_lit(receiver: Receiver, light: Light) -> bool {
         return false;
     }
 #ifdef SDFS
-    // Well inside an SDF surface's clearance, since a field may read less than the true distance.
+    // Well inside an SDF surface's clearance. The spread is two ulps, which keeps the lattice's points distinct.
     let tolerance = 0.25 * sdf_tolerance() * length(position);
-    return march(Cone(position + offset, aim.direction, 0.0, aim.distance, tolerance, 0.0), true).object == frame.sdf_count;
+    return march(Cone(position + offset, aim.direction, 0.0, aim.distance, tolerance, 2.4e-7), true).object == frame.sdf_count;
 #else
     return true;
 #endif
@@ -73,4 +73,7 @@ fn shadow_mask(@builtin(global_invocation_id) id: vec3u) {
     if bit % 32u != 0u {
         textureStore(mask, id.xy, bit / 32u, vec4u(word));
     }
+#ifdef SDFS
+    add_up_tally(id.xy);
+#endif
 }

@@ -20,7 +20,7 @@ const OVERLAPPED_FRAMES: i64 = 16;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Reference scenes' names, or .ron, .gltf or .glb files
+    /// Reference scenes' names, or .ron, .gltf, .glb or .json files
     #[arg(required = true, value_name = "SCENE")]
     scenes: Vec<PathBuf>,
     /// How many frames are measured
@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true, conflicts_with_all = ["record", "check"])]
     versus: Option<String>,
     /// Write the results as baselines, with budgets
-    #[arg(long, conflicts_with_all = ["check", "time", "fps", "eye", "fov", "sun", "view", "disable", "dynamic_capacity"])]
+    #[arg(long, conflicts_with_all = ["check", "time", "fps", "eye", "fov", "sun", "view", "enable", "disable", "dynamic_capacity"])]
     record: bool,
     /// Fail if a result is over its budget, or has no baseline
     #[arg(long)]
@@ -103,7 +103,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
 fn measure(scene: &SceneSource, sides: &[(ShotOptions, Gpu)], arguments: &Arguments) -> Result<Vec<Run>> {
     let open = |(options, gpu): &(ShotOptions, Gpu)| {
         let start = Instant::now();
-        let opened = scene.open(&options.device.importer())?;
+        let opened = scene.open(&options.device.trust.importer())?;
         let load_ms = start.elapsed().as_secs_f64() * 1e3;
         Ok(Run { shot: Shot::new(opened, gpu, options, Timing::On)?, load_ms, frames: Vec::new() })
     };

@@ -28,7 +28,12 @@ pub(super) fn of_record(it: &Record) -> String {
         ("uploaded bytes", it.uploaded_bytes),
         ("heap allocations", it.allocations),
     ];
-    for (name, count) in counters {
+    let marches = [
+        ("SDF steps", it.sdf_steps),
+        ("cached SDF steps", it.sdf_cached_steps),
+        ("marches out of steps", it.sdf_marches_out_of_steps),
+    ];
+    for (name, count) in counters.into_iter().chain(marches.into_iter().filter(|_| it.sdf_steps > 0)) {
         let _ = writeln!(text, "    {name:<26}{:>12}", HumanCount(count).to_string());
     }
     let memory = if it.gpu_memory_is_estimate { "GPU memory (estimate)" } else { "GPU memory" };

@@ -6,4 +6,5 @@ mod churn;
 mod goldens;
 mod reference_scenes;
 mod render;
+mod sdfs;
 mod shell;

@@ -5,6 +5,8 @@ mod depth_pyramid;
 mod inspect;
 mod light_tiles;
 pub(crate) mod pick;
+mod sdf_cache;
+mod sdf_inspect;
 mod sdf_march;
 mod shade;
 mod shadow_mask;
@@ -21,8 +23,12 @@ use crate::recording::{Bindings, Named, Recorder, Switch};
 /// Records the passes, in order. The scene has been uploaded, and both TLAS are built.
 pub(crate) fn frame(recorder: &mut Recorder, picture: &Named<TextureView>) -> Result<()> {
     let raster = when(recorder, Switch::Meshes, rasterize)?;
+    when(recorder, Switch::StepCache, sdf_cache::sdf_cache)?;
     let sdf_hits = when(recorder, Switch::Sdfs, |recorder| sdf_march::sdf_march(recorder, &raster))?;
     let surfaces = Surfaces { raster, sdf_hits };
+    if recorder.options.view.is_of_marches() && surfaces.sdf_hits.is_some() {
+        return sdf_inspect::sdf_inspect(recorder, &surfaces, picture);
+    }
     let lists = when(recorder, Switch::TiledLights, light_tiles::light_tiles)?;
     let mask = when(recorder, Switch::Shadows, |recorder| shadow_mask::shadow_mask(recorder, &surfaces, &lists))?;
     if recorder.options.view != View::Lit {

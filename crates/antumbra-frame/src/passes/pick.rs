@@ -1,4 +1,4 @@
-use antumbra_data::Slot;
+use antumbra_data::{SdfId, Slot};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, UVec2, Vec2};
 use wgpu::util::DeviceExt;
@@ -37,6 +37,12 @@ pub enum Picked {
     Sdf {
         /// Its index in the frame data's list.
         index: usize,
+        /// Its tree.
+        sdf: SdfId,
+        /// Which of the tree's shapes, in their order. [`Node::locate`](antumbra_sdf::Node::locate) takes this and `copy`.
+        shape: u32,
+        /// Which copy of that shape, if it is in arrays.
+        copy: u32,
     },
 }
 
@@ -48,6 +54,8 @@ struct Picking {
     triangle: u32,
     sdf: u32,
     distance: f32,
+    shape: u32,
+    copy: u32,
 }
 
 /// A pick that has been recorded.
@@ -66,9 +74,10 @@ pub(crate) fn pick(recorder: &mut Recorder, point: Vec2) -> Result<Asked> {
 
 impl Asked {
     pub(crate) fn answer(&self, device: &Device, queue: &Queue, scene: &Scene, size: UVec2) -> Result<Option<Pick>> {
-        let Picking { point, slot, triangle, sdf, distance } = antumbra_gpu::read_buffer(device, queue, &self.0)?[0];
+        let Picking { point, slot, triangle, sdf, distance, shape, copy } =
+            antumbra_gpu::read_buffer(device, queue, &self.0)?[0];
         let instance = (slot < Slot::LIMIT).then_some(Picked::Instance { slot: Slot(slot), triangle });
-        let picked = scene.sdfs.index_in_frame(sdf).map(|index| Picked::Sdf { index }).or(instance);
+        let picked = scene.sdfs.source_of(sdf).map(|(index, sdf)| Picked::Sdf { index, sdf, shape, copy }).or(instance);
         let direction = scene.camera.direction_through(point.as_dvec2(), size.as_dvec2());
         Ok(picked.map(|picked| Pick { picked, distance, position: scene.camera.eye + direction * f64::from(distance) }))
     }
@@ -81,6 +90,10 @@ mod tests {
     #[test]
     fn the_record_is_laid_out_as_the_shader_reads_it() {
         let module = crate::recording::module_with_everything("pick");
-        antumbra_shaders::assert_layout!(module, "Picking", Picking { point, slot, triangle, sdf, distance });
+        antumbra_shaders::assert_layout!(
+            module,
+            "Picking",
+            Picking { point, slot, triangle, sdf, distance, shape, copy }
+        );
     }
 }

@@ -5,7 +5,7 @@ use wgpu::naga::Module;
 use super::TRACER_GROUP;
 use crate::error::Result;
 use crate::scene::{Scene, SdfCode, TextureCapacity};
-use crate::{Options, RenderError, Samples};
+use crate::{Options, RenderError, Samples, StepCache};
 
 /// What shaders test with `#ifdef`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,9 +19,11 @@ pub(crate) enum Switch {
     OcclusionCulling,
     LatePhase,
     Cutout,
+    StepCache,
+    CacheAhead,
 }
 
-const SWITCHES: [(Switch, &str); 9] = [
+const SWITCHES: [(Switch, &str); 11] = [
     (Switch::Multisampled, "MULTISAMPLED"),
     (Switch::Meshes, "MESHES"),
     (Switch::Sdfs, "SDFS"),
@@ -31,6 +33,8 @@ const SWITCHES: [(Switch, &str); 9] = [
     (Switch::OcclusionCulling, "OCCLUSION_CULLING"),
     (Switch::LatePhase, "LATE_PHASE"),
     (Switch::Cutout, "CUTOUT"),
+    (Switch::StepCache, "STEP_CACHE"),
+    (Switch::CacheAhead, "CACHE_AHEAD"),
 ];
 
 /// All that a shader is specialised by.
@@ -61,6 +65,7 @@ impl Dependence {
 impl Variant {
     pub(crate) fn of(scene: &Scene, options: &Options, tracer: Option<TracerShader>) -> Self {
         let (textures, sdf_code) = (scene.textures.capacity(), scene.sdfs.code());
+        let has_cache = sdf_code.is_some() && scene.sdfs.trees().has_cache();
         Self::default()
             .with(Switch::Multisampled, options.samples == Samples::Four)
             .with(Switch::Meshes, scene.draw_list.len() > 0)
@@ -69,6 +74,8 @@ impl Variant {
             .with(Switch::Shadows, tracer.is_some())
             .with(Switch::TiledLights, scene.lights.any_has_range())
             .with(Switch::OcclusionCulling, options.occlusion_culling)
+            .with(Switch::StepCache, has_cache)
+            .with(Switch::CacheAhead, has_cache && options.sdf.step_cache == StepCache::Ahead)
             .with_parts(textures, tracer, sdf_code)
     }
 
@@ -109,8 +116,7 @@ impl Variant {
             composer.generate("tracer", text);
         }
         if let Some(code) = &self.sdf_code {
-            let numbers = "@group(0) @binding(10) var<storage> sdf_numbers: array<vec4f>;\n";
-            composer.generate("sdf_program", format!("{numbers}{}", code.wgsl()));
+            composer.generate("sdf_program", code.wgsl().to_owned());
         }
         let switches: Vec<_> = SWITCHES.iter().filter(|(switch, _)| self.has(*switch)).map(|(_, name)| *name).collect();
         let capacity = self.textures.map(|it| [("TEXTURE_CAPACITY", it.textures), ("SAMPLER_CAPACITY", it.samplers)]);

@@ -3,28 +3,22 @@
 use std::collections::HashSet;
 
 use antumbra_accel::Tracer;
-use antumbra_sdf::{Join, Node, Program, Shape};
-use glam::{Quat, Vec3};
+use antumbra_sdf::{Blend, Compiler, Join, Node, Noise, Relief, Shape, Techniques};
+use glam::Vec3;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rayon::prelude::*;
 
 use super::*;
 
-fn sdf_code() -> SdfCode {
-    let shapes = [
-        Shape::Sphere { radius: 1.0 },
-        Shape::Plane,
-        Shape::Box { size: Vec3::ONE, round: 0.1 },
-        Shape::Cylinder { radius: 1.0, height: 1.0, round: 0.1 },
-        Shape::Capsule { radius: 1.0, length: 1.0 },
-        Shape::Torus { radius: 1.0, tube: 0.1 },
-        Shape::Gyroid { period: 1.0, thickness: 0.1 },
-    ];
-    let joins = [Join::Union, Join::Subtraction, Join::Intersection].into_iter().cycle();
-    let join = |tree: Node, (shape, join)| Node::join(join, 0.1, [tree, Node::shape(shape)]);
-    let seed = Node::shape(Shape::Plane).onion(0.1).placed(Vec3::X, Quat::IDENTITY, 2.0).named("#import \" */ \\\n}");
-    SdfCode::of(&Program::compile([&shapes.into_iter().zip(joins).fold(seed, join)]))
+/// It needs every technique.
+fn sdf_code(techniques: Techniques) -> SdfCode {
+    let ball = |x: u8| Node::shape(Shape::Sphere { radius: 0.4 }).translated(Vec3::X * f32::from(x));
+    let large = Node::join(Join::Union, Blend::Smooth(0.1), (0..200).map(ball));
+    let rough = ball(0).with_relief(Relief::new(Noise::Ripples, 0.1, 0.2)).named("#import \" */ \\\n}");
+    let mut compiler = Compiler::default();
+    (compiler.techniques, compiler.probes) = (techniques, true);
+    SdfCode::of(&compiler.compile([&rough.union(ball(1).ring(3, 1.0)), &large]))
 }
 
 /// Every variant that a frame can have.
@@ -37,12 +31,14 @@ fn all() -> Vec<Variant> {
         [shader.has_static, shader.has_dynamic, shader.has_cutouts] = [1, 2, 4].map(|bit| bits & bit != 0);
         tracers.push(Some(shader));
     }
-    let code = sdf_code();
+    let code = sdf_code(Techniques::default());
     let complete = |variant: Variant, tracer: Option<TracerShader>| {
         let textures = variant.has(Switch::Textures).then_some(TextureCapacity { textures: 4, samplers: 2 });
         let has_instances = tracer.is_some_and(|it| it.has_static || it.has_dynamic || it.has_cutouts);
         let is_possible = variant.has(Switch::Shadows) == tracer.is_some()
             && (variant.has(Switch::Meshes) || !has_instances)
+            && (variant.has(Switch::Sdfs) || !variant.has(Switch::StepCache))
+            && (variant.has(Switch::StepCache) || !variant.has(Switch::CacheAhead))
             && (variant.has(Switch::OcclusionCulling) || !variant.has(Switch::LatePhase));
         let code = variant.has(Switch::Sdfs).then(|| code.clone());
         is_possible.then(|| variant.with_parts(textures, tracer, code))
@@ -75,7 +71,7 @@ fn every_shader_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
     for shader in Shader::all() {
         let runs = |variant: &&Variant| {
             (variant.tracer.is_some() || !shader.imports("tracer"))
-                && (variant.sdf_code.is_some() || shader.name() != "sdf_march")
+                && (variant.sdf_code.is_some() || !shader.name().starts_with("sdf_"))
         };
         let (dependence, mut seen) = (Dependence::of(shader), HashSet::new());
         let distinct =
@@ -88,4 +84,19 @@ fn every_shader_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
         let module = variant.compose(composer, *shader).unwrap_or_else(|error| panic!("{name}: {error}"));
         translate(&module).unwrap_or_else(|error| panic!("{name}: {error:?}"));
     });
+}
+
+#[test]
+fn an_sdf_technique_that_is_off_leaves_no_function_or_binding_in_the_shader() {
+    let names = |techniques, has_cache| {
+        let variant = Variant { sdf_code: Some(sdf_code(techniques)), ..everything() };
+        let shader = Shader::all().find(|it| it.name() == "sdf_march").unwrap();
+        let module = variant.with(Switch::StepCache, has_cache).compose(&mut Composer::default(), shader).unwrap();
+        let functions = module.functions.iter().map(|(_, it)| &it.name);
+        functions.chain(module.global_variables.iter().map(|(_, it)| &it.name)).flatten().cloned().collect::<String>()
+    };
+    let (on, off) = (names(Techniques::default(), true), names(Techniques::NONE, false));
+    for name in ["box_gap", "ring_window", "sdf_shell", "cached_step", "sdf_cache", "part_0_distance", "sdf_cells"] {
+        assert!(on.contains(name) && !off.contains(name), "{name}");
+    }
 }

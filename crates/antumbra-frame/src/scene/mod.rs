@@ -7,6 +7,7 @@ mod lights;
 mod materials;
 mod meshes;
 mod mipmaps;
+mod sdf_trees;
 mod sdfs;
 mod textures;
 
@@ -24,14 +25,14 @@ use self::lights::Lights;
 use self::materials::Materials;
 pub(crate) use self::meshes::GpuVertex;
 use self::meshes::Meshes;
-pub(crate) use self::sdfs::SdfCode;
+pub(crate) use self::sdf_trees::SdfCode;
 use self::sdfs::Sdfs;
 pub(crate) use self::textures::TextureCapacity;
 use self::textures::Textures;
 use crate::casters::Casters;
 use crate::error::Result;
 use crate::recording::Bindings;
-use crate::{RenderError, Renderer, View};
+use crate::{Options, RenderError, Renderer, View};
 
 #[derive(Debug)]
 pub(crate) struct Scene {
@@ -103,7 +104,7 @@ impl Scene {
     pub(crate) fn update(
         &mut self,
         frame: &FrameData,
-        view: View,
+        options: &Options,
         casters: &mut Casters,
         encoder: &mut CommandEncoder,
     ) -> Result<u64> {
@@ -117,8 +118,9 @@ impl Scene {
         uploaded +=
             self.instances.update((frame, earlier), (&mut self.draw_list, casters), &mut self.uploader, encoder)?;
         uploaded += self.draw_list.upload(&self.meshes)?;
-        uploaded += self.sdfs.update(frame, earlier, &mut self.uploader, encoder)?;
-        let lights = &frame.lights[..if view == View::Shadow { frame.lights.len().min(1) } else { frame.lights.len() }];
+        uploaded += self.sdfs.update((frame, earlier), options, &mut self.uploader, encoder)?;
+        let most_lights = if options.view == View::Shadow { 1 } else { usize::MAX };
+        let lights = &frame.lights[..frame.lights.len().min(most_lights)];
         Ok(uploaded + self.lights.update(lights, frame.camera.eye, &mut self.uploader, encoder)?)
     }
 
@@ -136,11 +138,11 @@ impl Scene {
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {
-        self.buffers().iter().map(|(_, buffer)| buffer.size()).sum::<u64>() + self.textures.memory_bytes()
+        self.buffers().map(|(_, buffer)| buffer.size()).sum::<u64>() + self.textures.memory_bytes()
     }
 
-    fn buffers(&self) -> [(&str, &Buffer); 12] {
-        [
+    fn buffers(&self) -> impl Iterator<Item = (&str, &Buffer)> {
+        let own = [
             ("frame", &self.constants),
             ("instances", self.instances.buffer()),
             ("meshes", self.meshes.records()),
@@ -150,15 +152,13 @@ impl Scene {
             ("lights", self.lights.buffer()),
             ("draw_list", self.draw_list.slots()),
             ("batches", self.draw_list.batches()),
-            ("sdf_objects", self.sdfs.objects()),
-            ("sdf_numbers", self.sdfs.numbers()),
-            ("sdf_materials", self.sdfs.materials()),
-        ]
+        ];
+        own.into_iter().chain(self.sdfs.buffers())
     }
 }
 
 impl Bindings for Scene {
     fn find(&self, name: &str) -> Option<BindingResource<'_>> {
-        self.buffers().into_iter().find(|it| it.0 == name).map(|(_, buffer)| buffer.as_entire_binding())
+        self.buffers().find(|it| it.0 == name).map(|(_, buffer)| buffer.as_entire_binding())
     }
 }

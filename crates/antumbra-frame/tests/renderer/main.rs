@@ -4,5 +4,6 @@
 mod drawing;
 mod movers;
 mod picking;
+mod sdfs;
 mod set;
 mod shadows;

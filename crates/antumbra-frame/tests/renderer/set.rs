@@ -1,4 +1,4 @@
-use antumbra_data::{Camera, FrameData, Instance, Light, Material, MaterialId, Mesh, Pose, Sdf, Slot, shapes};
+use antumbra_data::{Camera, FrameData, Instance, Light, Material, MaterialId, Mesh, Pose, Sdf, SdfId, Slot, shapes};
 use antumbra_frame::{FrameStats, Options, Renderer, Samples, Settings, Tracer, View};
 use antumbra_gpu::Gpu;
 use antumbra_sdf::{Node, Shape};
@@ -77,8 +77,13 @@ impl Set {
     }
 
     pub(crate) fn add_sdf_ball(&mut self, radius: f32, pose: Pose) {
-        let sdf = Sdf::new(Node::shape(Shape::Sphere { radius }), vec![self.material]).unwrap();
-        self.frame.sdfs.push((self.frame.assets.sdfs.add(sdf), pose));
+        self.add_sdf(Node::shape(Shape::Sphere { radius }), pose);
+    }
+
+    pub(crate) fn add_sdf(&mut self, tree: Node, pose: Pose) -> SdfId {
+        let id = self.frame.assets.sdfs.add(Sdf::new(tree, vec![self.material]).unwrap());
+        self.frame.sdfs.push((id, pose));
+        id
     }
 
     /// Renders the frame, and empties its changes for the next.

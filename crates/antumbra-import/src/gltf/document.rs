@@ -102,7 +102,7 @@ pub(super) fn read_uri(source: Source, uri: &str) -> Fallible<Vec<u8>> {
     let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
     let stays_inside =
         Path::new(&relative).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
-    if !(stays_inside || source.outside_files) {
+    if !(stays_inside || source.importer.outside_files) {
         return Err(format!("{relative} is outside the model's folder; --allow-outside-files permits that"));
     }
     source.read_beside(&relative)

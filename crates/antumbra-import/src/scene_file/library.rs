@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use antumbra_data::{Alpha, Assets, Material, MaterialId, MeshId, SdfId, TextureId};
+use antumbra_sdf::Relief;
 use glam::{DVec2, Vec3};
 
 use super::format::{self, Name, Node, SceneFile, Table};
@@ -10,7 +11,6 @@ use super::textures::{self, Role};
 use super::{Fault, meshes, sdfs};
 use crate::error::suggestion;
 use crate::files::Source;
-use crate::gltf;
 use crate::model::Model;
 
 /// The items of one kind.
@@ -45,6 +45,7 @@ impl<'a, T> Named<'a, T> {
 pub(super) struct Library<'a> {
     pub(super) default_material: MaterialId,
     pub(super) materials: Named<'a, MaterialId>,
+    pub(super) reliefs: HashMap<MaterialId, Relief>,
     pub(super) meshes: Named<'a, MeshId>,
     pub(super) sdfs: Named<'a, SdfId>,
     pub(super) models: Named<'a, Model>,
@@ -59,9 +60,11 @@ impl<'a> Library<'a> {
         let meshes = Named::of("mesh", &file.meshes, |name, mesh| {
             Ok(assets.meshes.add(meshes::make(mesh).map_err(|cause| Fault::at(name, cause))?))
         })?;
-        let sdfs = Named::of("SDF", &file.sdfs, |name, sdf| {
-            Ok(assets.sdfs.add(sdfs::make(name, sdf, &materials, default_material)?))
-        })?;
+        let reliefs = file.materials.0.iter().filter_map(|(name, it)| Some((*materials.get(Some(name))?, it.relief?)));
+        let reliefs = reliefs.map(|(material, relief)| (material, sdfs::relief_of(relief))).collect();
+        let allows_wgsl = source.importer.custom_wgsl;
+        let workshop = sdfs::Workshop { materials: &materials, reliefs: &reliefs, default_material, allows_wgsl };
+        let sdfs = Named::of("SDF", &file.sdfs, |name, sdf| Ok(assets.sdfs.add(workshop.make(name, sdf)?)))?;
         let prefabs = Named::of("prefab", &file.prefabs, |_, node| Ok(node))?;
         let mut models = Named { kind: "model", items: BTreeMap::new() };
         for node in file.all_nodes() {
@@ -74,14 +77,11 @@ impl<'a> Library<'a> {
             }
             if let Some(name) = node.model.as_ref().filter(|name| models.get(Some(name)).is_none()) {
                 let path = &source.beside(&name.text);
-                let model = gltf::load(Source { path, ..source }, assets);
-                models.items.insert(
-                    &name.text,
-                    model.map_err(|cause| Fault::at(name, format!("{}: {cause}", path.display())))?,
-                );
+                let model = Model::load(Source { path, ..source }, assets).map_err(|error| Fault::at(name, error))?;
+                models.items.insert(&name.text, model);
             }
         }
-        Ok(Self { default_material, materials, meshes, sdfs, models, prefabs })
+        Ok(Self { default_material, materials, reliefs, meshes, sdfs, models, prefabs })
     }
 }
 

@@ -1,87 +1,132 @@
 //! A scene's SDF trees.
 
+use std::collections::HashMap;
+
 use antumbra_data::{MaterialId, Sdf};
-use antumbra_sdf::{Join, Node, Shape};
-use glam::DVec3;
+use antumbra_sdf::{Blend, Bounds, CustomShape, Join, Node, Relief};
+use glam::{Affine3A, BVec3, DAffine3, DVec3, Vec3};
 
 use super::Fault;
-use super::format::{self, Name};
+use super::format::{self, Copies, Name, Place, Positive};
 use super::library::Named;
 
-pub(super) fn make(
-    name: &Name,
-    root: &format::Sdf,
-    materials: &Named<MaterialId>,
-    default: MaterialId,
-) -> Result<Sdf, Fault> {
-    let mut builder = Builder { name, materials, used: vec![default] };
-    let tree = builder.node(root)?;
-    Sdf::new(if root.name.is_none() { tree.named(&name.text) } else { tree }, builder.used)
-        .map_err(|error| Fault::at(name, error))
+/// What the trees of one file are made with.
+pub(super) struct Workshop<'a> {
+    pub(super) materials: &'a Named<'a, MaterialId>,
+    pub(super) reliefs: &'a HashMap<MaterialId, Relief>,
+    pub(super) default_material: MaterialId,
+    pub(super) allows_wgsl: bool,
 }
 
-struct Builder<'a> {
-    name: &'a Name,
-    materials: &'a Named<'a, MaterialId>,
-    /// By the tree's indices.
-    used: Vec<MaterialId>,
-}
+impl Workshop<'_> {
+    /// Its material 0 is that of the parts that name none.
+    pub(super) fn make(&self, name: &Name, root: &format::Sdf) -> Result<Sdf, Fault> {
+        let mut used = vec![self.default_material];
+        let mut tree = self.node(root, name, &mut used)?;
+        if root.name.is_none() {
+            tree = tree.named(&name.text);
+        }
+        for (material, index) in used.iter().zip(0..=u16::MAX) {
+            if let Some(relief) = self.reliefs.get(material) {
+                tree = tree.with_relief_on(index, *relief);
+            }
+        }
+        Sdf::new(tree, used).map_err(|error| Fault::at(name, error))
+    }
 
-impl Builder<'_> {
-    fn node(&mut self, it: &format::Sdf) -> Result<Node, Fault> {
+    /// `nearest` is the innermost name, where a fault is reported.
+    fn node(&self, it: &format::Sdf, nearest: &Name, used: &mut Vec<MaterialId>) -> Result<Node, Fault> {
+        let nearest = it.name.as_ref().unwrap_or(nearest);
+        let refuse = |cause: &str| Err(Fault::at(nearest, cause));
         let joins =
             [(Join::Union, &it.union), (Join::Subtraction, &it.subtraction), (Join::Intersection, &it.intersection)];
         let joins: Vec<_> = joins.into_iter().filter_map(|(join, children)| Some((join, children.as_ref()?))).collect();
-        let mut node = match (it.shape, &joins[..]) {
-            (Some(shape), []) => Node::shape(shape_of(shape)),
-            (None, [(join, children)]) => {
-                let children = children.iter().map(|child| self.node(child)).collect::<Result<Vec<_>, _>>()?;
-                Node::join(*join, it.smooth.0 as f32, children)
+        let blend = match (it.smooth, it.chamfer) {
+            (None, None) => Blend::Hard,
+            _ if joins.is_empty() => return refuse("`smooth` and `chamfer` are for joins; `round` rounds a shape"),
+            (Some(k), None) => Blend::Smooth(k.0 as f32),
+            (None, Some(k)) => Blend::Chamfer(k.0 as f32),
+            _ => return refuse("a join is either `smooth` or `chamfer`"),
+        };
+        let core = match (&it.shape, &it.wgsl, &joins[..]) {
+            (Some(shape), None, []) => (*shape.0).clone(),
+            (None, Some(wgsl), []) => self.custom(wgsl)?.into(),
+            (None, None, [(join, children)]) => {
+                let children = children.iter().map(|child| self.node(child, nearest, used));
+                Node::join(*join, blend, children.collect::<Result<Vec<_>, _>>()?)
             }
             _ => {
-                let cause = "each part of an SDF has exactly one of `shape`, `union`, `subtraction` and `intersection`";
-                return Err(Fault::at(self.name, cause));
+                return refuse(
+                    "each part of an SDF has one of `shape`, `wgsl`, `union`, `subtraction` and `intersection`",
+                );
             }
         };
-        if let Some(thickness) = it.onion {
-            node = node.onion(thickness.0 as f32);
+        let mut node = worked(core, it);
+        if let Some(name) = &it.material {
+            let material = *self.materials.find(name)?;
+            let index = used.iter().position(|&it| it == material).unwrap_or(used.len());
+            used.extend((index == used.len()).then_some(material));
+            node = node.painted(index.try_into().map_err(|_| Fault::at(name, "an SDF has over 65,535 materials"))?);
         }
-        if it.at.is_some() || it.rotate.is_some() || it.scale.is_some() {
-            let (at, rotation) = (it.at.unwrap_or_default().0, it.rotate.unwrap_or_default().rotation());
-            node = node.placed(at.as_vec3(), rotation.as_quat(), it.scale.unwrap_or_default().0 as f32);
-        }
-        if let Some(material) = &it.material {
-            node = node.painted(self.index_of(material)?);
-        }
-        Ok(if let Some(name) = &it.name { node.named(name) } else { node })
+        node.validate().map_err(|error| Fault::at(nearest, error))?;
+        Ok(it.name.iter().fold(node, |node, name| node.named(&name.text)))
     }
 
-    fn index_of(&mut self, name: &Name) -> Result<u16, Fault> {
-        let material = *self.materials.find(name)?;
-        let index = self.used.iter().position(|&used| used == material).unwrap_or_else(|| {
-            self.used.push(material);
-            self.used.len() - 1
-        });
-        index.try_into().map_err(|_| Fault::at(name, "an SDF may have at most 65,535 materials"))
+    fn custom(&self, it: &format::Wgsl) -> Result<CustomShape, Fault> {
+        if !self.allows_wgsl {
+            return Err(Fault::at(&it.body, "this scene has its own shader code; if you trust it, give --allow-wgsl"));
+        }
+        if it.numbers.len() > 4 {
+            return Err(Fault::at(&it.body, "`numbers` has room for four"));
+        }
+        let mut shape = CustomShape::new(&it.body.text);
+        (shape.helpers, shape.slope) = (it.helpers.clone(), it.slope.0 as f32);
+        it.numbers.iter().enumerate().for_each(|(lane, number)| shape.numbers[lane] = number.0 as f32);
+        if let Some((Positive(x), Positive(y), Positive(z))) = it.size {
+            let max = DVec3::new(x, y, z).as_vec3() / 2.0;
+            shape.bounds = Bounds::Box { min: -max, max };
+        }
+        Ok(shape)
     }
 }
 
-fn shape_of(shape: format::Shape) -> Shape {
-    match shape {
-        format::Shape::Sphere { radius } => Shape::Sphere { radius: radius.0 as f32 },
-        format::Shape::Plane => Shape::Plane,
-        format::Shape::Box { size: (x, y, z), round } => {
-            Shape::Box { size: DVec3::new(x.0, y.0, z.0).as_vec3(), round: round.0 as f32 }
+fn worked(node: Node, it: &format::Sdf) -> Node {
+    let node = it.elongate.iter().fold(node, |node, (x, y, z)| node.elongated(DVec3::new(x.0, y.0, z.0).as_vec3()));
+    let node = it.round.iter().fold(node, |node, radius| node.rounded(radius.0 as f32));
+    let node = it.onion.iter().fold(node, |node, thickness| node.onion(thickness.0 as f32));
+    let node = it.twist.iter().fold(node, |node, degrees| node.twisted(degrees.0.to_radians() as f32));
+    let node = it.bend.iter().fold(node, |node, degrees| node.bent(degrees.0.to_radians() as f32));
+    let node = it.relief.map(relief_of).into_iter().fold(node, Node::with_relief);
+    let node = it.repeat.iter().fold(node, repeated);
+    let is_placed = it.at.is_some() || it.rotate.is_some() || it.scale.is_some();
+    let node = if is_placed {
+        node.placed(transform_of(&Place { at: it.at, rotate: it.rotate, scale: it.scale }))
+    } else {
+        node
+    };
+    let axes = it.mirror.map(|axes| BVec3::from(['X', 'Y', 'Z'].map(|axis| format!("{axes:?}").contains(axis))));
+    axes.into_iter().fold(node, Node::mirrored)
+}
+
+fn repeated(node: Node, copies: &Copies) -> Node {
+    match *copies {
+        Copies::Row { count, step } => node.row(count.0, step.0.as_vec3()),
+        Copies::Grid { count: (x, y, z), step } => {
+            let rows = [z, y, x].into_iter().zip([Vec3::Z, Vec3::Y, Vec3::X]);
+            rows.fold(node, |node, (count, axis)| node.row(count.0, axis * step.0.as_vec3()))
         }
-        format::Shape::Cylinder { radius, height, round } => {
-            Shape::Cylinder { radius: radius.0 as f32, height: height.0 as f32, round: round.0 as f32 }
-        }
-        format::Shape::Capsule { radius, length } => {
-            Shape::Capsule { radius: radius.0 as f32, length: length.0 as f32 }
-        }
-        format::Shape::Torus { radius, tube } => Shape::Torus { radius: radius.0 as f32, tube: tube.0 as f32 },
-        format::Shape::Gyroid { period, thickness } => {
-            Shape::Gyroid { period: period.0 as f32, thickness: thickness.0 as f32 }
-        }
+        Copies::Ring { count, radius } => node.ring(count.0, radius.0 as f32),
+        Copies::List(ref places) => node.copies(places.iter().map(transform_of)),
     }
+}
+
+fn transform_of(it: &Place) -> Affine3A {
+    let (scale, rotation) = (it.scale.map_or(DVec3::ONE, DVec3::from), it.rotate.unwrap_or_default().rotation());
+    DAffine3::from_scale_rotation_translation(scale, rotation, it.at.unwrap_or_default().0).as_affine3a()
+}
+
+pub(super) fn relief_of(it: format::Relief) -> Relief {
+    let mut relief = Relief::new(it.noise, it.height.0 as f32, it.width.0 as f32).with_layers(it.layers.0);
+    relief.seed = it.seed;
+    relief
 }

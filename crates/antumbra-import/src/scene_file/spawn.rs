@@ -146,7 +146,10 @@ impl Spawner<'_> {
         }
         let sdfs = &mut self.stage.assets_mut().sdfs;
         let sdf = sdfs.get(id)?;
-        let painted = sdfs.add(Sdf::new(sdf.tree().clone(), [&[material], &sdf.materials()[1..]].concat()).ok()?);
+        let materials = [&[material], &sdf.materials()[1..]].concat();
+        let relief = self.library.reliefs.get(&material);
+        let tree = relief.into_iter().fold(sdf.tree().clone(), |tree, relief| tree.with_relief_on(0, *relief));
+        let painted = sdfs.add(Sdf::new(tree, materials).ok()?);
         self.painted.insert((id, material), painted);
         Some(painted)
     }

@@ -1,8 +1,10 @@
 //! Files in, frame data or a clear refusal out.
 #![cfg(test)]
 
+mod blob_trees;
 mod models;
 mod scene_files;
+mod sdfs;
 
 use std::io::ErrorKind;
 use std::path::Path;

@@ -1,5 +1,6 @@
 use serde::Deserialize;
 
+use super::Relief;
 use super::values::*;
 
 /// Either a `file` or a `pattern`.
@@ -75,6 +76,7 @@ pub(crate) struct Material {
     pub(crate) uv_scale: Option<(Real, Real)>,
     pub(crate) cutout: Option<Share>,
     pub(crate) double_sided: bool,
+    pub(crate) relief: Option<Relief>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -127,54 +129,5 @@ pub(crate) enum Mesh {
     Triangles {
         points: Vec<Vector>,
         faces: Vec<(u32, u32, u32)>,
-    },
-}
-
-/// A `shape`, or one of the three joins.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Sdf {
-    pub(crate) name: Option<String>,
-    pub(crate) shape: Option<Shape>,
-    pub(crate) union: Option<Vec<Sdf>>,
-    pub(crate) subtraction: Option<Vec<Sdf>>,
-    pub(crate) intersection: Option<Vec<Sdf>>,
-    pub(crate) smooth: Amount,
-    pub(crate) onion: Option<Positive>,
-    pub(crate) at: Option<Vector>,
-    pub(crate) rotate: Option<Vector>,
-    pub(crate) scale: Option<Positive>,
-    pub(crate) material: Option<Name>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) enum Shape {
-    Sphere {
-        radius: Positive,
-    },
-    Plane,
-    Box {
-        size: (Positive, Positive, Positive),
-        #[serde(default)]
-        round: Amount,
-    },
-    Cylinder {
-        radius: Positive,
-        height: Positive,
-        #[serde(default)]
-        round: Amount,
-    },
-    Capsule {
-        radius: Positive,
-        length: Amount,
-    },
-    Torus {
-        radius: Positive,
-        tube: Positive,
-    },
-    Gyroid {
-        period: Positive,
-        thickness: Positive,
     },
 }

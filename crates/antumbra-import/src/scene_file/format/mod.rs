@@ -2,12 +2,14 @@
 
 mod assets;
 mod nodes;
+mod sdfs;
 mod values;
 
 use serde::Deserialize;
 
 pub(super) use self::assets::*;
 pub(super) use self::nodes::*;
+pub(super) use self::sdfs::*;
 pub(super) use self::values::*;
 
 pub(super) const VERSION: u32 = 1;

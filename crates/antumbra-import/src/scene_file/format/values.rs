@@ -42,6 +42,7 @@ number!(Stops(f64 as "f64"), 0.0, "stops from -64 to 64", |it: f64| it.abs() <= 
 number!(Count(u32 as "u32"), 1, "a whole number from 1", |it| it >= 1);
 number!(Cells(u32 as "u32"), 8, "a whole number from 1 to 4096", |it| (1..=4096).contains(&it));
 number!(Side(u32 as "u32"), 256, "a whole number from 1 to 4096", |it| (1..=4096).contains(&it));
+number!(Layers(u32 as "u32"), 1, "a whole number from 1 to 8", |it| (1..=8).contains(&it));
 number!(Segments(u32 as "u32"), 32, "a whole number from 3 to 1024", |it| (3..=1024).contains(&it));
 
 /// `(x, y, z)`

@@ -1,0 +1,173 @@
+//! A tree's topmost joins as a list of steps, which can be pruned (Barbier and others, "Lipschitz Pruning", 2025).
+//!
+//! The steps work on one running value. Each joins an operand to it: a branch that is no join, or a group that has just
+//! ended. A step that starts a group puts the running value aside until then.
+
+use glam::Vec3;
+
+use crate::Node;
+use crate::evaluate::{Carried, FAR};
+use crate::join::Operator;
+use crate::modifier::Modifier;
+use crate::node::Kind;
+use crate::placement::Placement;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Blob {
+    pub(crate) steps: Vec<Step>,
+    /// The list that leaves nothing out.
+    pub(crate) whole: Vec<Entry>,
+    /// The most groups that are open at once.
+    pub(crate) depth: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Step {
+    pub(crate) operator: Operator,
+    /// With all the placements above it. `None` ends a group.
+    pub(crate) operand: Option<Node>,
+}
+
+/// A step's index, above the flags that `blob.wgsl` names. Pruning changes an entry's signs, and never its step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Entry(pub(crate) u32);
+
+impl Entry {
+    pub(crate) const FLAG_BITS: u32 = 5;
+    const NEGATES: [u32; 3] = [0x1, 0x2, 0x4];
+    const NEGATES_RESULT: u32 = 0x4;
+    const CHAMFERS: u32 = 0x8;
+    const STARTS: u32 = 0x10;
+
+    fn new(step: usize, operator: Operator, starts: bool) -> Self {
+        let signs: u32 = Self::NEGATES.iter().zip(operator.signs()).filter(|it| it.1 < 0.0).map(|it| it.0).sum();
+        let chamfers = matches!(operator.blend, crate::Blend::Chamfer(_));
+        Self(
+            (step as u32) << Self::FLAG_BITS
+                | signs
+                | (Self::CHAMFERS * u32::from(chamfers))
+                | (Self::STARTS * u32::from(starts)),
+        )
+    }
+
+    pub(crate) fn flags(self) -> u32 {
+        self.0 % (1 << Self::FLAG_BITS)
+    }
+
+    fn step(self) -> usize {
+        (self.0 >> Self::FLAG_BITS) as usize
+    }
+
+    fn starts(self) -> bool {
+        self.0 & Self::STARTS != 0
+    }
+
+    /// On the running value, the operand and the result.
+    fn signs(self) -> [f32; 3] {
+        Self::NEGATES.map(|flag| if self.0 & flag == 0 { 1.0 } else { -1.0 })
+    }
+
+    fn negated_by(self, sign: f32) -> Self {
+        Self(self.0 ^ (Self::NEGATES_RESULT * u32::from(sign < 0.0)))
+    }
+}
+
+impl Blob {
+    pub(crate) fn of(tree: &Node) -> Self {
+        let mut blob = Self { steps: Vec::new(), whole: Vec::new(), depth: 0 };
+        blob.add(tree, Placement::NONE, None, 1);
+        blob
+    }
+
+    /// Without an operator, the node starts a group.
+    fn add(&mut self, node: &Node, placement: Placement, operator: Option<Operator>, depth: usize) {
+        match (&node.kind, operator) {
+            (Kind::Modified(Modifier::Place(inner), child), _) => {
+                self.add(child, placement.around(*inner), operator, depth);
+            }
+            (Kind::Chain(_), Some(_)) => {
+                self.add(node, placement, None, depth + 1);
+                self.push(operator, None);
+            }
+            (Kind::Chain(links), None) => {
+                for (index, (operator, child)) in links.iter().enumerate() {
+                    let scaled = Operator { blend: operator.blend.scaled(placement.factor), ..*operator };
+                    self.add(child, placement, (index > 0).then_some(scaled), depth);
+                }
+            }
+            _ => {
+                self.depth = self.depth.max(depth);
+                self.push(operator, Some(node.clone().modified(Modifier::Place(placement))));
+            }
+        }
+    }
+
+    fn push(&mut self, operator: Option<Operator>, operand: Option<Node>) {
+        let (starts, operator) = (operator.is_none(), operator.unwrap_or(Operator::UNION));
+        self.whole.push(Entry::new(self.steps.len(), operator, starts));
+        self.steps.push(Step { operator, operand });
+    }
+
+    /// The field at `p`, by a list that holds there.
+    pub(crate) fn evaluate<C: Carried>(&self, list: &[Entry], p: Vec3) -> (f32, C) {
+        let (mut running, mut aside) = ((FAR, C::default()), Vec::new());
+        for (index, &entry) in list.iter().enumerate() {
+            let Step { operator, operand } = &self.steps[entry.step()];
+            let later = match operand {
+                Some(node) => node.evaluate(p),
+                None => std::mem::replace(&mut running, aside.pop().unwrap_or_default()),
+            };
+            let [of_earlier, of_later, of_result] = entry.signs();
+            let (earlier, later) = ((of_earlier * running.0, running.1), (of_later * later.0, later.1));
+            aside.extend(Some(running).filter(|_| entry.starts() && index > 0));
+            let union = Operator { blend: operator.blend, ..Operator::UNION };
+            running = if entry.starts() { later } else { union.fold(earlier, later) };
+            running.0 *= of_result;
+        }
+        running
+    }
+
+    /// Fills `kept` with a list that gives the same field within `radius` of `centre`, and returns the field there.
+    ///
+    /// Both sides of a join have a slope of at most 1. So if they differ by more than the blend's size and twice the
+    /// radius, the same one wins throughout the ball, untouched.
+    pub(crate) fn prune(&self, list: &[Entry], centre: Vec3, radius: f32, kept: &mut Vec<Entry>) -> f32 {
+        kept.clear();
+        // The running value, and where its entries start.
+        let ((mut running, mut start), mut aside) = ((FAR, 0), Vec::new());
+        for &entry in list {
+            let Step { operator, operand } = &self.steps[entry.step()];
+            let (later, later_start) = match operand {
+                Some(node) => (node.distance(centre), kept.len()),
+                None => (running, start),
+            };
+            if operand.is_none() {
+                (running, start) = aside.pop().unwrap_or_default();
+            }
+            let [of_earlier, of_later, of_result] = entry.signs();
+            let (a, b) = (of_earlier * running, of_later * later);
+            if entry.starts() {
+                aside.extend(Some((running, start)).filter(|_| later_start > 0));
+                kept.push(entry);
+                (running, start) = (of_result * b, later_start);
+                continue;
+            }
+            running = of_result * operator.blend.min(a, b);
+            let survivors_sign = if (a - b).abs() <= operator.blend.size() + 2.0 * radius {
+                kept.push(entry);
+                continue;
+            } else if a < b {
+                kept.truncate(later_start);
+                of_earlier
+            } else {
+                kept.drain(start..later_start);
+                kept.extend(operand.is_some().then(|| Entry::new(entry.step(), Operator::UNION, true)));
+                of_later
+            };
+            if let Some(last) = kept.last_mut() {
+                *last = last.negated_by(survivors_sign * of_result);
+            }
+        }
+        running
+    }
+}

@@ -1,0 +1,89 @@
+//! Nodes with one child, and the shells around reliefs.
+
+use glam::{Mat3A, Vec3};
+
+use super::Body;
+use super::body::{At, Value};
+use crate::modifier::{Modifier, Warp};
+use crate::placement::{Placement, rows_of};
+use crate::{Node, Relief};
+
+impl Body<'_> {
+    pub(super) fn modified(&mut self, modifier: &Modifier, child: &Node, at: &At) -> Value {
+        match modifier {
+            Modifier::Place(placement) => self.placed(placement, child, at),
+            Modifier::Mirror(axes) => self.folded("mirror", Vec3::from(*axes), child, at),
+            Modifier::Elongate(half_lengths) => self.folded("elongate", *half_lengths, child, at),
+            Modifier::Round(by) | Modifier::Onion(by) => {
+                let (inner, by) = (self.node(child, &at.exact()), self.numbers.add(*by));
+                let d = &inner.distance;
+                let field = if matches!(modifier, Modifier::Onion(_)) { format!("abs({d})") } else { d.clone() };
+                Value { distance: self.constant('d', format_args!("{field} - {by}")), ..inner }
+            }
+            Modifier::Twist(warp) => self.warped("twist", "zx", warp, child, at),
+            Modifier::Bend(warp) => self.warped("bend", "xy", warp, child, at),
+            Modifier::Relief(relief) => self.relief(relief, child, at),
+        }
+    }
+
+    fn placed(&mut self, Placement { to_child, factor }: &Placement, child: &Node, at: &At) -> Value {
+        // Where the numbers cannot change, what does nothing is left out.
+        let point = if self.numbers.is_baked && to_child.matrix3 == Mat3A::IDENTITY {
+            format!("{} - {}", at.point, self.numbers.add(-Vec3::from(to_child.translation)))
+        } else {
+            format!("sdf_place({}, {})", at.point, self.numbers.list(rows_of(*to_child)))
+        };
+        let factor = (!self.numbers.is_baked || *factor != 1.0).then(|| self.numbers.add(*factor));
+        let point = self.constant('p', point);
+        let inner = self.node(child, &at.inside(point, factor.as_deref()));
+        let Some(factor) = factor else { return inner };
+        Value { distance: self.constant('d', format_args!("{} * {factor}", inner.distance)), ..inner }
+    }
+
+    fn folded(&mut self, function: &str, by: Vec3, child: &Node, at: &At) -> Value {
+        let by = self.numbers.add(by);
+        let point = self.constant('p', format_args!("sdf_{function}({}, {by})", at.point));
+        self.node(child, &at.inside(point, None))
+    }
+
+    fn warped(&mut self, function: &str, across: &str, warp: &Warp, child: &Node, at: &At) -> Value {
+        let (p, [rate, radius, factor]) =
+            (&at.point, [warp.rate, warp.radius, warp.factor].map(|it| self.numbers.add(it)));
+        let point = self.constant('p', format_args!("sdf_{function}({p}, {rate}, {radius})"));
+        let inner = self.node(child, &at.inside(point, Some(&factor)));
+        let field = format!("sdf_beyond({} * {factor}, {p}.{across}, {radius})", inner.distance);
+        Value { distance: self.constant('d', field), ..inner }
+    }
+
+    fn relief(&mut self, relief: &Relief, child: &Node, at: &At) -> Value {
+        let inner = self.node(child, &at.exact());
+        let slope = self.numbers.add(relief.slope());
+        let Some(tolerance) = at.tolerance.as_ref().filter(|_| self.module.techniques.shells) else {
+            let field = self.roughened(relief, &inner.distance, &slope, &at.point);
+            return Value { distance: self.constant('d', field), ..inner };
+        };
+        // The shell's edge is at twice the reach, so that a ray that grazes it does not crawl.
+        let (d, reach) = (self.name('d'), self.numbers.add(relief.height.abs()));
+        self.line(format_args!("var {d} = sdf_shell({}, {reach}, {slope}, {tolerance});", inner.distance));
+        self.block(format_args!("if {d} <= {reach} + {tolerance}"), |body| {
+            let field = body.roughened(relief, &inner.distance, &slope, &at.point);
+            body.line(format_args!("{d} = {field};"));
+        });
+        Value { distance: d, ..inner }
+    }
+
+    /// Sums the layers, and returns the WGSL for the field.
+    fn roughened(&mut self, relief: &Relief, d: &str, slope: &str, p: &str) -> String {
+        let offset = self.numbers.add(relief.offset());
+        let [fineness, first_height, layers] =
+            [relief.width.recip(), relief.first_height(), relief.layers as f32].map(|it| self.numbers.add(it));
+        let (q, rise) = (self.name('p'), self.name('h'));
+        self.line(format_args!("var {q} = {p} * {fineness} + {offset};"));
+        self.line(format_args!("var {rise} = 0.0;"));
+        self.block(format_args!("for (var layer = 0.0; layer < {layers}; layer += 1.0)"), |body| {
+            body.line(format_args!("{rise} += exp2(-layer) * {}({q});", relief.noise.name()));
+            body.line(format_args!("{q} = sdf_next_layer({q});"));
+        });
+        format!("({d} - {rise} * {first_height}) / {slope}")
+    }
+}

@@ -1,0 +1,9 @@
+//! Trees and their shaders, held against the plain CPU evaluator.
+#![cfg(test)]
+
+mod fields;
+mod meshes;
+mod probe;
+mod shortcuts;
+mod standalone;
+mod trees;
