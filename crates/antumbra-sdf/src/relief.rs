@@ -163,7 +163,11 @@ mod tests {
                     found = found.max(steepness(top));
                 }
                 let bound = relief.slope() - 1.0;
-                assert!(1.25 * found <= bound && bound < 2.5 * found, "{noise:?} × {layers}: {found} and {bound}");
+                // Layers lie in other directions, so only a single one can come near its bound.
+                assert!(
+                    1.25 * found <= bound && (layers > 1 || bound < 1.6 * found),
+                    "{noise:?} × {layers}: {found} and {bound}"
+                );
             }
         }
     }

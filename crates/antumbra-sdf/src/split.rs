@@ -12,8 +12,13 @@ impl Node {
             return [Some(self), None];
         }
         let halves = match self.kind {
-            Kind::Chain(links) if links.iter().all(|(operator, _)| *operator == Operator::UNION) => {
-                let (bounded, endless): (Vec<_>, Vec<_>) = links.into_iter().map(|it| it.1.split().into()).unzip();
+            Kind::Chain(mut links) if links.last().is_some_and(|(operator, _)| *operator == Operator::UNION) => {
+                // All that comes before the last run of hard unions is one member.
+                let run = links.split_off(links.iter().rposition(|it| it.0 != Operator::UNION).map_or(0, |at| at + 1));
+                let mut links = links.into_iter();
+                let head = links.next().map(|(_, first)| links.fold(first.chain(), |all, it| all.linked(it.0, it.1)));
+                let members = head.into_iter().chain(run.into_iter().map(|(_, member)| member));
+                let (bounded, endless): (Vec<_>, Vec<_>) = members.map(|it| it.split().into()).unzip();
                 [bounded, endless].map(|members| {
                     let mut members = members.into_iter().flatten().peekable();
                     members.peek().is_some().then(|| Self::join(Join::Union, Blend::Hard, members))

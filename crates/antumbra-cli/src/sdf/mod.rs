@@ -131,7 +131,8 @@ impl Selection {
 }
 
 fn material_functions(prefix: &str, materials: &[Material]) -> String {
-    let tables: [(_, _, fn(&Material) -> Vec3); 3] = [
+    type Column = fn(&Material) -> Vec3;
+    let tables: [(_, _, Column); 3] = [
         ("color", "A material's linear base colour.", |it| it.color.truncate()),
         ("finish", "Its roughness in x, and how metallic it is in y.", |it| Vec3::new(it.roughness, it.metallic, 0.0)),
         ("glow", "The radiance that it emits.", |it| it.emissive),

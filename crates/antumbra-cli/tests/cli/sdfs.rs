@@ -96,9 +96,12 @@ fn each_view_of_a_march_shows_its_own_technique() {
 fn a_pick_between_two_ticks_names_the_node_and_the_copy_where_they_then_are() {
     let shell = Shell::new();
     shell.write("beads.ron", SCENE);
-    let words = "render beads.ron --size 1x1 --eye 3,1.5,10 --target 3,1.5,0 --time 0.025 --pick 0,0";
+    let words = "render beads.ron --size 1x1 --fov 0.01 --eye 3,1.5,10 --target 3,1.5,0 --time 0.025 --pick 0,0";
     let answer = shell.run(words, 0).stdout;
     assert!(answer.contains("shape 1 of beads[2] / small"), "{answer}");
+    // The ticks on either side have swayed it by 0.0245 and 0.0491, and the ball is 0.566 deep there.
+    let z: f64 = answer.trim().rsplit(',').next().unwrap().parse().unwrap();
+    assert!((z - 0.566 - 0.0393).abs() < 0.003, "{answer}");
 }
 
 #[test]
@@ -142,7 +145,9 @@ fn an_exported_mesh_looks_like_its_sdf() {
     shell.run("sdf mesh beads.ron --time 1", 0);
     for (file, more) in [("beads.ron", "-o sdf.png --time 1"), ("beads.glb", "-o mesh.png")] {
         shell.run(
-            &format!("render {file} --size 160x90 --samples 1 --eye 0,0,10 --target 0,0,0 --view albedo {more}"),
+            &format!(
+                "render {file} --size 160x90 --samples 1 --eye 0,0,10 --target 0,0,0 --fov 45 --view albedo {more}"
+            ),
             0,
         );
     }

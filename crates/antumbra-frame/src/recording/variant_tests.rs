@@ -18,7 +18,7 @@ fn sdf_code(techniques: Techniques) -> SdfCode {
     let rough = ball(0).with_relief(Relief::new(Noise::Ripples, 0.1, 0.2)).named("#import \" */ \\\n}");
     let mut compiler = Compiler::default();
     (compiler.techniques, compiler.probes) = (techniques, true);
-    SdfCode::of(&compiler.compile([&rough.union(ball(1).ring(3, 1.0)), &large]))
+    SdfCode::of(&compiler.compile([&rough.union(ball(1).ring(3, 1.0)), &large]), false)
 }
 
 /// Every variant that a frame can have.

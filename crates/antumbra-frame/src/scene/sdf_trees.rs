@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use antumbra_data::{Sdf, SdfId, Store};
 use antumbra_gpu::{GpuError, GrowingBuffer};
 use antumbra_sdf::{Compiler, Program};
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
 use super::sdfs::GpuSdfObject;
@@ -16,17 +16,31 @@ use crate::Options;
 pub(crate) struct SdfCode(Arc<(u64, String)>);
 
 impl SdfCode {
-    pub(crate) fn of(program: &Program) -> Self {
+    pub(crate) fn of(program: &Program, is_uniform: bool) -> Self {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-        const NUMBERS: &str = "@group(0) @binding(10) var<storage> sdf_numbers: array<vec4f>;\n";
+        let numbers = match is_uniform {
+            true => format!("@group(0) @binding(10) var<uniform> sdf_numbers: array<vec4f, {UNIFORM_ROWS}>;\n"),
+            false => "@group(0) @binding(10) var<storage> sdf_numbers: array<vec4f>;\n".to_owned(),
+        };
         const CELLS: &str = "@group(0) @binding(14) var<storage> sdf_cells: array<u32>;\n";
-        let text = [NUMBERS, if program.cells().is_empty() { "" } else { CELLS }, program.wgsl()].concat();
+        let text = [&*numbers, if program.cells().is_empty() { "" } else { CELLS }, program.wgsl()].concat();
         Self(Arc::new((HASHER.hash_one(&text), text)))
     }
 
     pub(crate) fn wgsl(&self) -> &str {
         &self.0.1
     }
+}
+
+/// The 64 KiB that every adapter allows a uniform buffer.
+const UNIFORM_ROWS: usize = 4096;
+
+/// Lavapipe branches around each load from a storage buffer, and before LLVM 17 it compiles in time that grows far faster
+/// than the branches: over eight minutes for `optics-bench`, against eight seconds with a uniform buffer. Mesa 26 has no
+/// such trouble, and crashes on the uniform buffer.
+fn wants_a_uniform(device: &Device, program: &Program) -> bool {
+    let driver = device.adapter_info().driver_info;
+    program.numbers().len() <= UNIFORM_ROWS && ["(LLVM 15.", "(LLVM 16."].iter().any(|old| driver.contains(old))
 }
 
 impl Hash for SdfCode {
@@ -38,6 +52,8 @@ impl Hash for SdfCode {
 /// The SDF trees, which are compiled again when one is edited or a technique is switched.
 #[derive(Debug)]
 pub(crate) struct SdfTrees {
+    device: Device,
+    queue: Queue,
     compiler: Compiler,
     pub(super) code: Option<SdfCode>,
     /// Each tree's parts, as objects that have yet to be placed.
@@ -49,6 +65,8 @@ pub(crate) struct SdfTrees {
     /// The trees whose caches are out of date. Their parts are in `unfilled`.
     pub(super) stale: HashSet<SdfId>,
     numbers: GrowingBuffer,
+    /// Whether `numbers` has the size of the uniform buffer that the code declares.
+    is_uniform: bool,
     materials: GrowingBuffer,
     cells: GrowingBuffer,
     cache: GrowingBuffer,
@@ -61,7 +79,22 @@ impl SdfTrees {
         let [numbers, materials, cells, cache, unfilled] =
             labels.map(|label| GrowingBuffer::new(device, queue, label, BufferUsages::STORAGE));
         let (compiler, code, parts, grids, caches, stale) = Default::default();
-        Self { compiler, code, parts, grids, caches, stale, numbers, materials, cells, cache, unfilled }
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            compiler,
+            code,
+            parts,
+            grids,
+            caches,
+            stale,
+            numbers,
+            is_uniform: false,
+            materials,
+            cells,
+            cache,
+            unfilled,
+        }
     }
 
     pub(super) fn update(
@@ -77,7 +110,17 @@ impl SdfTrees {
         }
         (compiler.techniques, compiler.probes) = settings;
         let program = compiler.compile(sdfs.iter().map(|(_, sdf)| sdf.tree()));
-        let code = SdfCode::of(&program);
+        let is_uniform = wants_a_uniform(&self.device, &program);
+        let code = SdfCode::of(&program, is_uniform);
+        if !std::mem::replace(&mut self.is_uniform, is_uniform) && is_uniform {
+            self.numbers = GrowingBuffer::new(
+                &self.device,
+                &self.queue,
+                "SDF numbers",
+                BufferUsages::STORAGE | BufferUsages::UNIFORM,
+            );
+            self.numbers.reserve((UNIFORM_ROWS * size_of::<Vec4>()) as u64)?;
+        }
         // The same allocation compares sooner.
         self.code = self.code.take().filter(|known| *known == code).or(Some(code));
 

@@ -76,9 +76,9 @@ fn a_march_that_runs_out_of_steps_is_counted_and_leaves_no_hole() {
     set.add_sdf(Shape::Plane.into(), at(0.0, 0.0, 0.0));
     set.draw();
     assert_eq!(set.renderer.sdf_steps().unwrap().exhausted, 0);
-    // Each step now covers a 400th of the way.
-    replace_tree(&mut set, Node::shape(Shape::Plane).damped(0.0025));
-    set.options.shadows = false;
+    // Each step now covers a thousandth of the way, and the narrow view makes the tolerance fine.
+    replace_tree(&mut set, Node::shape(Shape::Plane).damped(0.001));
+    (set.options.shadows, set.frame.camera.fov) = (false, 2.0);
     assert_eq!(set.draw().count(SKY), 0);
     assert!(set.renderer.sdf_steps().unwrap().exhausted > 100);
 }

@@ -41,7 +41,7 @@ fn a_mistake_is_named_with_its_line_and_column() {
         (r#"nodes: [(repeat: Row(count: 3, step: 2))]"#, "as in (x, y, z)"),
         (r#"nodes: [(motion: Spin(period: 1))]"#, "a list, even of one"),
         (r#"prefabs: {"a": (prefab: "b"), "b": (prefab: "a")}, nodes: [(prefab: "a")]"#, "\"a\" contains itself"),
-        (r#"sdfs: {"a": (union: [])}"#, "a.ron:3:9: in \"a\": a join needs at least one child"),
+        (r#"sdfs: {"a": (union: [])}"#, "a.ron:3:9: a join needs at least one child"),
     ];
     cases.into_iter().for_each(|(fields, message)| assert_refused(scene(fields), message));
 }

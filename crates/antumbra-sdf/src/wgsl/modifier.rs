@@ -63,11 +63,12 @@ impl Body<'_> {
             return Value { distance: self.constant('d', field), ..inner };
         };
         // The shell's edge is at twice the reach, so that a ray that grazes it does not crawl.
+        // Within it both bounds hold, and near a hit the field is the larger.
         let (d, reach) = (self.name('d'), self.numbers.add(relief.height.abs()));
         self.line(format_args!("var {d} = sdf_shell({}, {reach}, {slope}, {tolerance});", inner.distance));
         self.block(format_args!("if {d} <= {reach} + {tolerance}"), |body| {
             let field = body.roughened(relief, &inner.distance, &slope, &at.point);
-            body.line(format_args!("{d} = {field};"));
+            body.line(format_args!("{d} = max({d}, {field});"));
         });
         Value { distance: d, ..inner }
     }
