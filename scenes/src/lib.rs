@@ -36,12 +36,19 @@ const SCENES: &[(&str, &str)] = scenes!(
     "optics-bench",
     "menger",
     "showcase",
+    "foliage",
+    "many-lights",
+    "soft-shadows",
+    "skinned",
     "town",
     "swarm"
 );
 
-/// `tools/make-model` writes it.
-const WINDMILL: &[u8] = include_bytes!("../files/windmill.glb");
+/// `tools/make-model` writes them.
+const MODELS: [(&str, &[u8]); 2] = [
+    ("windmill.glb", include_bytes!("../files/windmill.glb")),
+    ("octopus.glb", include_bytes!("../files/octopus.glb")),
+];
 
 /// A reference scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +70,6 @@ pub fn all() -> impl Iterator<Item = ReferenceScene> {
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let scene =
         SCENES.iter().find(|(name, _)| path == Path::new(&format!("{name}.ron"))).map(|(_, text)| text.as_bytes());
-    let bytes = scene.or((path == Path::new("windmill.glb")).then_some(WINDMILL));
+    let bytes = scene.or(MODELS.iter().find(|(name, _)| path == Path::new(name)).map(|(_, bytes)| *bytes));
     bytes.map(<[u8]>::to_vec).ok_or(io::ErrorKind::NotFound.into())
 }

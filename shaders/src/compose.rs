@@ -13,14 +13,19 @@ type Module = (&'static str, Option<&'static str>);
 
 /// What the passes import, as `antumbra::<name>`. Each comes after those that it imports itself.
 const MODULES: [&[Module]; 3] = [
-    files!("modules": "frame", "geometry", "material", "cutout", "light", "mask", "depth", "sdf_hit", "pixel"),
+    files!("modules":
+        "frame", "geometry", "material", "cover", "cutout", "light", "mask", "depth", "sdf_hit", "pixel", "film", "chance"
+    ),
     &[("tracer", None), ("sdf_program", None)],
-    files!("modules": "sdf_object", "sdf_trace", "surface", "shadow_origin", "appearance", "brdf", "sky", "srgb", "palette"),
+    files!("modules":
+        "sdf_object", "sdf_trace", "surface", "shadow_origin", "shadow_ray", "glow_ray", "appearance", "brdf",
+        "environment", "sky", "lighting", "srgb", "palette"
+    ),
 ];
 
 const PASSES: &[Module] = files!("passes":
-    "cull", "visibility", "depth_pyramid", "sdf_cache", "sdf_march", "light_tiles", "shadow_mask", "shade", "tone_map",
-    "inspect", "sdf_inspect", "pick"
+    "cull", "visibility", "depth_pyramid", "sdf_cache", "sdf_march", "light_tiles", "shadow_mask", "glow", "shade",
+    "see_through", "accumulate", "tone_map", "inspect", "sdf_inspect", "pick"
 );
 
 /// One pass's WGSL file.

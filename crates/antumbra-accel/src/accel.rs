@@ -25,6 +25,7 @@ const ROAMING_CELLS: f64 = 8.0;
 #[derive(Debug)]
 pub struct Accel {
     device: Device,
+    queue: Queue,
     settings: Settings,
     structures: Box<dyn Structures>,
     statics: Statics,
@@ -72,6 +73,7 @@ impl Accel {
         })?;
         Ok(Self {
             device: device.clone(),
+            queue: queue.clone(),
             settings,
             structures,
             statics: Statics::default(),
@@ -102,6 +104,23 @@ impl Accel {
             self.stats.uploaded_bytes += catch(&self.device, || self.structures.add_meshes(&added))?;
         }
         Ok(())
+    }
+
+    /// Gives meshes new shapes: the same triangles in the same order, with their corners elsewhere. That is much cheaper
+    /// than replacing them, but still rebuilds the static TLAS if it holds one. It submits its own work.
+    pub fn reshape_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<(), AccelError> {
+        let differs = |(key, mesh): &&(_, &Mesh)| self.structures.triangle_count(*key) != Some(mesh.triangles().len());
+        if let Some((key, _)) = meshes.iter().find(differs) {
+            return Err(AccelError::OtherTriangles(*key));
+        }
+        meshes.iter().for_each(|(key, _)| self.statics.mesh_changed(*key));
+        self.bound = None;
+        catch(&self.device, || {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            self.stats.uploaded_bytes += self.structures.reshape_meshes(meshes, &mut encoder)?;
+            self.queue.submit([encoder.finish()]);
+            Ok(())
+        })
     }
 
     /// Puts an entry in the static TLAS, in place of any that has its slot. An equal one changes nothing.
@@ -180,7 +199,7 @@ impl Accel {
         }
     }
 
-    /// The bind group for [`shader`](Self::shader). It stays the same until that changes, a mesh is added or the static
+    /// The bind group for [`shader`](Self::shader). It stays the same until that changes, a mesh is added or reshaped, or the static
     /// TLAS is built. Set it only in passes that trace: wgpu walks a TLAS's entries for each pass that binds it.
     pub fn bind_group(&mut self) -> &BindGroup {
         let shader = self.shader();
@@ -211,7 +230,7 @@ impl Accel {
 
     #[inline]
     fn is_traced(&self, entry: &Entry) -> bool {
-        self.structures.has_mesh(entry.mesh) && !entry.pose.is_collapsed()
+        self.structures.triangle_count(entry.mesh).is_some() && !entry.pose.is_collapsed()
     }
 
     fn place_movers(&mut self, movers: &[Entry]) -> Result<(), AccelError> {

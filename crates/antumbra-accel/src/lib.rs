@@ -1,8 +1,9 @@
-//! Ray tracing for any wgpu program, on any GPU: a static and a dynamic TLAS behind two WGSL functions.
+//! Ray tracing for any wgpu program, on any GPU: a static and a dynamic TLAS behind three WGSL functions.
 //!
 //! ```wgsl
 //! fn occluded(ray: Ray) -> bool
 //! fn closest_hit(ray: Ray) -> Hit
+//! fn closest_cutout(ray: Ray) -> Hit // passes through opaque entries
 //! ```
 //!
 //! A shader never knows which [`Tracer`] answers. What stands still goes in the static TLAS, which is built only when it

@@ -95,8 +95,8 @@ impl DriverStructures {
         })
     }
 
-    /// Records a BLAS's build, and returns it with the bytes uploaded.
-    fn build_blas(&self, mesh: &Mesh, encoder: &mut CommandEncoder) -> Result<(Blas, u64), GpuError> {
+    /// Records a new BLAS's build, and returns it with the bytes uploaded.
+    fn build_blas(&self, mesh: &Mesh, flags: Flags, encoder: &mut CommandEncoder) -> Result<(Blas, u64), GpuError> {
         let maximum = self.device.limits().max_blas_primitive_count;
         GpuError::check_limit("triangles in one mesh", mesh.triangles().len() as u64, maximum.into())?;
         let positions: Vec<_> = mesh.vertices().iter().map(|vertex| vertex.position).collect();
@@ -112,7 +112,6 @@ impl DriverStructures {
             index_count: Some(3 * mesh.triangles().len() as u32),
             flags: wgpu::AccelerationStructureGeometryFlags::OPAQUE,
         };
-        let flags = Flags::PREFER_FAST_TRACE | if self.compaction { Flags::ALLOW_COMPACTION } else { Flags::empty() };
         let blas = self.device.create_blas(
             &wgpu::CreateBlasDescriptor { label: Some("mesh"), flags, update_mode: UpdateMode::Build },
             wgpu::BlasGeometrySizeDescriptors::Triangles { descriptors: vec![size.clone()] },
@@ -135,8 +134,9 @@ impl DriverStructures {
 impl Structures for DriverStructures {
     fn add_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<u64, GpuError> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
+        let flags = Flags::PREFER_FAST_TRACE | if self.compaction { Flags::ALLOW_COMPACTION } else { Flags::empty() };
         let built =
-            meshes.iter().map(|(_, mesh)| self.build_blas(mesh, &mut encoder)).collect::<Result<Vec<_>, _>>()?;
+            meshes.iter().map(|(_, mesh)| self.build_blas(mesh, flags, &mut encoder)).collect::<Result<Vec<_>, _>>()?;
         self.queue.submit([encoder.finish()]);
         let mut uploaded = 0;
         for (&(key, mesh), (blas, bytes)) in meshes.iter().zip(built) {
@@ -153,6 +153,19 @@ impl Structures for DriverStructures {
         Ok(uploaded)
     }
 
+    /// wgpu cannot refit. A new BLAS, unlike a rebuilt one, leaves a TLAS that holds the old one fit to be bound, as it is
+    /// by the marker pass before its build.
+    fn reshape_meshes(&mut self, meshes: &[(MeshKey, &Mesh)], encoder: &mut CommandEncoder) -> Result<u64, GpuError> {
+        let mut uploaded = 0;
+        for &(key, mesh) in meshes {
+            let (blas, bytes) = self.build_blas(mesh, Flags::PREFER_FAST_BUILD, encoder)?;
+            self.meshes[key.index()] = Some((blas, mesh.triangles().len()));
+            self.compacting.retain(|(other, _)| *other != key);
+            uploaded += bytes;
+        }
+        Ok(uploaded)
+    }
+
     fn remove_mesh(&mut self, mesh: MeshKey) {
         if let Some((_, triangles)) = self.meshes.get_mut(mesh.index()).and_then(Option::take) {
             self.triangles -= triangles;
@@ -160,8 +173,8 @@ impl Structures for DriverStructures {
         }
     }
 
-    fn has_mesh(&self, mesh: MeshKey) -> bool {
-        self.meshes.get(mesh.index()).is_some_and(Option::is_some)
+    fn triangle_count(&self, mesh: MeshKey) -> Option<usize> {
+        Some(self.meshes.get(mesh.index())?.as_ref()?.1)
     }
 
     fn compact(&mut self) -> Vec<MeshKey> {

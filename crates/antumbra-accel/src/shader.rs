@@ -37,7 +37,7 @@ impl TracerShader {
         Self { tracer, has_static: false, has_dynamic: false, has_cutouts: false }
     }
 
-    /// The text that defines `Ray`, `Hit`, `NO_SLOT`, `occluded` and `closest_hit`, with its bindings in `group`. It may
+    /// The text that defines `Ray`, `Hit`, `NO_SLOT`, `occluded`, `closest_hit` and `closest_cutout`, with its bindings in `group`. It may
     /// begin with an `enable` line, so it goes in front of other text.
     pub fn wgsl(&self, group: u32) -> String {
         let bindings = self.bindings();
@@ -46,12 +46,10 @@ impl TracerShader {
         for &binding in &bindings {
             let _ = writeln!(text, "@group({group}) @binding({}) {};", binding as u32, binding.declaration());
         }
-        let mut functions = vec!["trace"];
         if is_querying {
             text += TRACE_RAY_QUERY;
             if self.has_cutouts {
                 text += TRACE_RAY_QUERY_CUTOUT;
-                functions.push("trace_cutouts");
             }
         } else if !bindings.is_empty() {
             let asked = "instance.is_cutout == 0u || accept_hit(instance.slot, triangle, barycentrics)";
@@ -62,7 +60,7 @@ impl TracerShader {
                 if self.has_cutouts { asked } else { "true" }
             );
         }
-        text + &self.entry_points(&functions)
+        text + &self.entry_points()
     }
 
     /// The layout of its bind group, for compute and fragment shaders.
@@ -92,22 +90,32 @@ impl TracerShader {
         tlases.into_iter().flatten().collect()
     }
 
-    fn entry_points(&self, functions: &[&str]) -> String {
-        let (mut any, mut closest) = (String::new(), String::new());
+    fn entry_points(&self) -> String {
+        // A function, and the arguments that come after the usual ones.
+        let (all, cutouts): (&[_], _) = match self.tracer {
+            Tracer::Compute => (&[("trace", ", false")], ("trace", ", true")),
+            Tracer::RayQuery if self.has_cutouts => (&[("trace", ""), ("trace_cutouts", "")], ("trace_cutouts", "")),
+            Tracer::RayQuery => (&[("trace", "")], ("trace_cutouts", "")),
+        };
         let tlases = [self.has_static.then_some("static_tlas"), self.has_dynamic.then_some("dynamic_tlas")];
-        for function in functions {
-            for tlas in tlases.into_iter().flatten() {
-                let _ = writeln!(
-                    any,
-                    "    if {function}({tlas}, ray, no_hit(ray), true).slot != NO_SLOT {{ return true; }}"
-                );
-                let _ = writeln!(closest, "    hit = {function}({tlas}, ray, hit, false);");
-            }
-        }
-        format!(
-            "\nfn occluded(ray: Ray) -> bool {{\n{any}    return false;\n}}\n\n\
-             fn closest_hit(ray: Ray) -> Hit {{\n    var hit = no_hit(ray);\n{closest}    return hit;\n}}\n"
-        )
+        let calls = |queries: &[(&str, &str)], line: fn(&str, &str, &str) -> String| -> String {
+            let each = |&(function, rest): &(&str, &str)| {
+                tlases.into_iter().flatten().map(|it| line(function, it, rest)).collect::<String>()
+            };
+            queries.iter().map(each).collect()
+        };
+        let any = calls(all, |function, tlas, rest| {
+            format!("    if {function}({tlas}, ray, no_hit(ray), true{rest}).slot != NO_SLOT {{ return true; }}\n")
+        });
+        let closest = |name: &str, queries: &[(&str, &str)]| {
+            let body = calls(queries, |function, tlas, rest| {
+                format!("    hit = {function}({tlas}, ray, hit, false{rest});\n")
+            });
+            format!("\nfn {name}(ray: Ray) -> Hit {{\n    var hit = no_hit(ray);\n{body}    return hit;\n}}\n")
+        };
+        format!("\nfn occluded(ray: Ray) -> bool {{\n{any}    return false;\n}}\n")
+            + &closest("closest_hit", all)
+            + &closest("closest_cutout", self.has_cutouts.then_some(cutouts).as_slice())
     }
 }
 

@@ -22,9 +22,13 @@ pub(crate) trait Structures: Debug + Send + Sync {
     /// Builds a BLAS for each mesh, none of which is empty or has one.
     fn add_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<u64, GpuError>;
 
+    /// Fits a mesh's BLAS to the same triangles in other places. What it records comes before any TLAS's build.
+    fn reshape_meshes(&mut self, meshes: &[(MeshKey, &Mesh)], encoder: &mut CommandEncoder) -> Result<u64, GpuError>;
+
     fn remove_mesh(&mut self, mesh: MeshKey);
 
-    fn has_mesh(&self, mesh: MeshKey) -> bool;
+    /// `None` if it has no BLAS.
+    fn triangle_count(&self, mesh: MeshKey) -> Option<usize>;
 
     /// Compacts what is ready for it, and returns the meshes whose BLAS was replaced.
     fn compact(&mut self) -> Vec<MeshKey>;

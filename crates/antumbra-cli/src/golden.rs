@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 use crate::options::{DeviceOptions, ShotOptions};
 use crate::output::{check_writable, say};
 use crate::scene::{SceneSource, check_distinct};
-use crate::shot::{Shot, Timing};
+use crate::shot::{Format, Shot, Timing};
 use crate::{Result, Verdict};
 
 const SIZE: [u32; 2] = [640, 360];
@@ -50,8 +50,8 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
     let options = ShotOptions { size: Some(SIZE), device: device.clone(), ..ShotOptions::default() };
     let mut outcomes = Vec::new();
     for scene in &scenes {
-        let mut shot = Shot::new(scene.open(&device.trust.importer())?, &gpu, &options, Timing::Off)?;
-        shot.draw(0)?;
+        let mut shot = Shot::new(scene.open(&device.trust.importer())?, &gpu, &options, Timing::Off, Format::Png)?;
+        shot.draw_still(0, None, || {})?;
         let outcome = goldens.check(&scene.name(), shot.picture()?);
         if is_blessing {
             goldens.bless(&outcome)?;

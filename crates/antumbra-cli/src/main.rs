@@ -11,6 +11,7 @@ mod render;
 mod scene;
 mod sdf;
 mod shot;
+mod values;
 
 use std::alloc::System;
 use std::io::{self, IsTerminal, Write};
@@ -52,6 +53,7 @@ const EXAMPLES: &str = "\
 Examples:
   antumbra render courtyard
   antumbra render model.glb -o model.png --size 1920x1080 --sun -0.3,0.8,0.5
+  antumbra render model.glb --environment studio.hdr --enable soft-shadows,ambient-occlusion
   antumbra bench town --versus '--disable occlusion-culling'
   antumbra golden check my-scenes --dir my-goldens
   antumbra sdf mesh menger -o sponge.stl
@@ -60,7 +62,7 @@ Exit status: 0 for success, 1 for a failed comparison or budget, 2 for any error
 
 #[derive(Subcommand)]
 enum Command {
-    /// Render a scene to a PNG, or to a sequence
+    /// Render a scene to a PNG or an EXR, or to a sequence
     Render(render::Arguments),
     /// Time scenes, and hold them to their baselines
     Bench(bench::Arguments),

@@ -1,18 +1,16 @@
 //! The options that `render` and `bench` share.
 
-use std::str::FromStr;
+use std::path::PathBuf;
 
-use antumbra_data::Anchor;
-use antumbra_frame::{Options, Samples, StepCache, Tracer, View};
+use antumbra_frame::{Options, Samples, StepCache, ToneMapping, Tracer, View};
 use antumbra_gpu::Gpu;
-use antumbra_import::Importer;
+use antumbra_import::{Effects, Importer, open_environment};
 use clap::{Args, ValueEnum};
 use glam::DVec3;
 
 use crate::Result;
+use crate::values::{direction, fov, number, rate, size, stops, vector};
 
-/// The longest side of a picture.
-const LONGEST_SIDE: u32 = 16_384;
 pub(crate) const MOST_FRAMES: i64 = 1_000_000;
 
 #[derive(Args, Clone, Debug, Default)]
@@ -65,10 +63,31 @@ pub(crate) struct ShotOptions {
     /// Replace all lights by one sun, which lies in this direction
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = direction)]
     pub(crate) sun: Option<DVec3>,
+    /// Light it with this panorama (.hdr or .exr), in place of the sky
+    #[arg(long, value_name = "FILE")]
+    pub(crate) environment: Option<PathBuf>,
+    /// In stops [default: the scene's; for a model, what suits its light]
+    #[arg(long, value_name = "STOPS", allow_hyphen_values = true, value_parser = stops)]
+    pub(crate) exposure: Option<f64>,
+    /// The curve from light to a PNG's colours [default: pbr-neutral]
+    #[arg(long, value_name = "CURVE")]
+    pub(crate) tone_mapping: Option<ToneChoice>,
+    /// Leave the background transparent
+    #[arg(long)]
+    pub(crate) transparent: bool,
+    /// Which of a model's scenes, by name or by number
+    #[arg(long = "scene", value_name = "NAME")]
+    pub(crate) model_scene: Option<String>,
+    /// Which of a model's cameras, or `auto` to frame it [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) camera: Option<String>,
+    /// Which of a model's animations, or `none` [default: the first, and all that move other nodes]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) animation: Option<String>,
     /// What the picture shows [default: lit]
     #[arg(long)]
     pub(crate) view: Option<ViewChoice>,
-    /// Turn these on; all but the step cache are on by default
+    /// Turn these on; soft-shadows, ambient-occlusion, sdf-glow and the step cache are off by default
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub(crate) enable: Vec<Switch>,
     /// Turn these off
@@ -97,6 +116,12 @@ pub(crate) enum SampleCount {
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug)]
+pub(crate) enum ToneChoice {
+    PbrNeutral,
+    Agx,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
 pub(crate) enum ViewChoice {
     Lit,
     Shadow,
@@ -112,6 +137,9 @@ pub(crate) enum ViewChoice {
 #[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Switch {
     Shadows,
+    SoftShadows,
+    AmbientOcclusion,
+    SdfGlow,
     OcclusionCulling,
     SdfBoxes,
     SdfWindows,
@@ -149,8 +177,16 @@ impl ShotOptions {
         self.size.unwrap_or([1280, 720])
     }
 
+    pub(crate) fn importer(&self) -> Result<Importer> {
+        let mut it = self.device.trust.importer();
+        (it.scene, it.camera, it.animation) = (self.model_scene.clone(), self.camera.clone(), self.animation.clone());
+        it.without_lights = self.sun.is_some();
+        it.environment = self.environment.as_deref().map(open_environment).transpose()?.map(Into::into);
+        Ok(it)
+    }
+
     /// Also refuses options that contradict each other.
-    pub(crate) fn frame_options(&self) -> Result<Options> {
+    pub(crate) fn frame_options(&self, effects: Effects) -> Result<Options> {
         if let Some(both) = self.enable.iter().find(|it| self.disable.contains(it)).and_then(Switch::to_possible_value)
         {
             return Err(format!("{} is both enabled and disabled", both.get_name()).into());
@@ -160,6 +196,11 @@ impl ShotOptions {
         }
         let mut options = Options::default();
         options.samples = if matches!(self.samples, Some(SampleCount::One)) { Samples::One } else { Samples::Four };
+        (options.soft_shadows, options.ambient_occlusion) = (effects.soft_shadows, effects.ambient_occlusion);
+        (options.sdf_glow, options.transparent_background) = (effects.sdf_glow, self.transparent);
+        if let Some(ToneChoice::Agx) = self.tone_mapping {
+            options.tone_mapping = ToneMapping::Agx;
+        }
         options.view = match self.view.unwrap_or(ViewChoice::Lit) {
             ViewChoice::Lit => View::Lit,
             ViewChoice::Shadow => View::Shadow,
@@ -175,6 +216,9 @@ impl ShotOptions {
         let sdf = &mut options.sdf;
         for (switch, setting) in [
             (Switch::Shadows, &mut options.shadows),
+            (Switch::SoftShadows, &mut options.soft_shadows),
+            (Switch::AmbientOcclusion, &mut options.ambient_occlusion),
+            (Switch::SdfGlow, &mut options.sdf_glow),
             (Switch::OcclusionCulling, &mut options.occlusion_culling),
             (Switch::SdfBoxes, &mut sdf.boxes),
             (Switch::SdfWindows, &mut sdf.windows),
@@ -206,6 +250,13 @@ impl ShotOptions {
             target: self.target.or(base.target),
             fov: self.fov.or(base.fov),
             sun: self.sun.or(base.sun),
+            environment: self.environment.or(base.environment.clone()),
+            exposure: self.exposure.or(base.exposure),
+            tone_mapping: self.tone_mapping.or(base.tone_mapping),
+            transparent: self.transparent || base.transparent,
+            model_scene: self.model_scene.or(base.model_scene.clone()),
+            camera: self.camera.or(base.camera.clone()),
+            animation: self.animation.or(base.animation.clone()),
             view: self.view.or(base.view),
             disable: still_off.chain(&self.disable).copied().collect(),
             enable: still_on.chain(&self.enable).copied().collect(),
@@ -220,39 +271,4 @@ impl ShotOptions {
             },
         }
     }
-}
-
-type Parsed<T> = std::result::Result<T, &'static str>;
-
-pub(crate) fn list<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
-    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
-}
-
-fn size(text: &str) -> Parsed<[u32; 2]> {
-    let fits = |sides: &[u32; 2]| sides.iter().all(|side| (1..=LONGEST_SIDE).contains(side));
-    list(text, &['x', 'X', '×']).filter(fits).ok_or("expected a width and a height from 1 to 16384, as in 1280x720")
-}
-
-pub(crate) fn number(text: &str) -> Parsed<f64> {
-    text.trim().parse().ok().filter(|it: &f64| it.abs() <= Anchor::REACH).ok_or("expected a number within ±6e10")
-}
-
-fn rate(text: &str) -> Parsed<f64> {
-    number(text).ok().filter(|&it| it >= 0.001).ok_or("expected a number from 0.001")
-}
-
-fn fov(text: &str) -> Parsed<f64> {
-    number(text).ok().filter(|&it| it > 0.0 && it < 180.0).ok_or("expected degrees between 0 and 180")
-}
-
-fn vector(text: &str) -> Parsed<DVec3> {
-    let is_within_reach = |it: &DVec3| it.abs().cmple(DVec3::splat(Anchor::REACH)).all();
-    list(text, &[','])
-        .map(DVec3::from_array)
-        .filter(is_within_reach)
-        .ok_or("expected three numbers within ±6e10, as in 1,2.5,-3")
-}
-
-fn direction(text: &str) -> Parsed<DVec3> {
-    vector(text)?.try_normalize().ok_or("a direction cannot be 0,0,0")
 }

@@ -1,28 +1,33 @@
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use antumbra_frame::Picked;
-use antumbra_golden::{encode_png, write_atomically};
+use antumbra_golden::write_atomically;
 use clap::Args;
 use glam::UVec2;
 
-use crate::options::{MOST_FRAMES, ShotOptions, list};
+use crate::options::{MOST_FRAMES, ShotOptions};
 use crate::output::{check_writable, progress, say};
 use crate::record::{Record, RecordOptions};
 use crate::scene::SceneSource;
-use crate::shot::{Shot, Timing};
+use crate::shot::{Format, Shot, Timing};
+use crate::values::list;
 use crate::{Result, Verdict};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
     /// A reference scene's name, or a .ron, .gltf, .glb or .json file
     scene: PathBuf,
-    /// [default: the scene's name, with .png]
+    /// A .png, or an .exr for radiance as it is [default: the scene's name, with .png]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Write a sequence: the output's name with -0000.png onward
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..=MOST_FRAMES))]
     frames: Option<i64>,
+    /// Make each picture the mean of this many [default: 32 with soft-shadows, ambient-occlusion or sdf-glow, or else 1]
+    #[arg(long, value_name = "N")]
+    accumulate: Option<NonZeroU16>,
     /// Say what lies behind this pixel of the last frame
     #[arg(long, value_name = "X,Y", value_parser = |text: &str| list(text, &[',']).map(UVec2::from_array).ok_or("expected a pixel, as in 640,360"))]
     pick: Option<UVec2>,
@@ -36,9 +41,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     let Arguments { frames, shot: options, record, .. } = arguments;
     let source = SceneSource::find(&arguments.scene)?;
     let output = arguments.output.clone().unwrap_or_else(|| format!("{}.png", source.name()).into());
-    if output.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
-        return Err(format!("{}: pictures are written as .png", output.display()).into());
-    }
+    let format = match output.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
+        None | Some("png") => Format::Png,
+        Some("exr") => Format::Exr,
+        _ => return Err(format!("{}: pictures are written as .png or .exr", output.display()).into()),
+    };
     if arguments.pick.is_some_and(|pixel| pixel.cmpge(options.size().into()).any()) {
         return Err("--pick is outside the picture".into());
     }
@@ -47,20 +54,21 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     record.check_writable()?;
 
     let start = Instant::now();
-    let scene = source.open(&options.device.trust.importer())?;
+    let scene = source.open(&options.importer()?)?;
     let load_ms = start.elapsed().as_secs_f64() * 1e3;
-    let mut shot =
-        Shot::new(scene, &options.device.open()?, options, if record.is_wanted() { Timing::On } else { Timing::Off })?;
+    let timing = if record.is_wanted() { Timing::On } else { Timing::Off };
+    let mut shot = Shot::new(scene, &options.device.open()?, options, timing, format)?;
 
-    let (bar, mut measured) = (progress(&source.name(), frames.unwrap_or(1) as u64), Vec::new());
+    let steps = frames.unwrap_or(1) as u64 * u64::from(shot.frames_in_a_still(arguments.accumulate));
+    let (bar, mut measured) = (progress(&source.name(), steps), Vec::new());
     for number in 0..frames.unwrap_or(1) {
-        measured.extend(Some(shot.draw(number)?).filter(|_| record.is_wanted()));
-        write_atomically(&path_of(number), &encode_png(&shot.picture()?))?;
+        let first = shot.draw_still(number, arguments.accumulate, || bar.inc(1))?;
+        measured.extend(Some(first).filter(|_| record.is_wanted()));
+        write_atomically(&path_of(number), &shot.encode()?)?;
         // A name without `.png` may be stdout itself.
         if output.extension().is_some() {
             bar.suspend(|| say(path_of(number).display()))?;
         }
-        bar.inc(1);
     }
     drop(bar);
     record.write(&[Record::of(source.name(), load_ms, &shot, &measured)], &measured)?;
@@ -72,7 +80,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
 
 fn numbered(path: &Path, number: i64) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("-{number:04}.png"));
+    name.push(format!("-{number:04}."));
+    name.push(path.extension().unwrap_or("png".as_ref()));
     path.with_file_name(name)
 }
 

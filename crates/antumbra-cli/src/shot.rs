@@ -1,24 +1,38 @@
+use std::io::Cursor;
+use std::num::NonZeroU16;
 use std::time::Instant;
 
 use antumbra_data::{Assets, Camera, FrameData, Light};
 use antumbra_frame::{FrameStats, Options, Renderer, SdfSteps, Settings};
+use antumbra_golden::encode_png;
 use antumbra_gpu::Gpu;
 use antumbra_import::Scene;
 use antumbra_timing::FrameTimes;
 use glam::Vec3;
-use image::RgbaImage;
+use image::{ColorType, ImageFormat, RgbaImage};
 
 use crate::options::ShotOptions;
 use crate::{ALLOCATOR, Result};
 
 /// The strength of `--sun`, in lux.
 const SUNLIGHT: Vec3 = Vec3::splat(3.0);
+/// Its radius, in radians.
+const SUN_RADIUS: f32 = 0.04;
+/// How many frames a still with noisy light is the mean of, unless the scene or the user says.
+const ACCUMULATED: u16 = 32;
 
 /// What a shot is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Timing {
     Off,
     On,
+}
+
+/// What a picture is written as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Png,
+    Exr,
 }
 
 /// One scene in front of one renderer. `render`, `golden` and `bench` all draw through it, so they draw the same.
@@ -42,7 +56,7 @@ pub(crate) struct Measured {
 }
 
 impl Shot {
-    pub(crate) fn new(scene: Scene, gpu: &Gpu, asked: &ShotOptions, timing: Timing) -> Result<Self> {
+    pub(crate) fn new(scene: Scene, gpu: &Gpu, asked: &ShotOptions, timing: Timing, format: Format) -> Result<Self> {
         let mut settings = Settings::default();
         settings.tracer = Some(asked.device.tracer_on(gpu));
         settings.dynamic_capacity =
@@ -51,7 +65,8 @@ impl Shot {
         // No one is watching, so a hitch does no harm.
         settings.precompile = false;
         let renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
-        let (options, target) = (asked.frame_options()?, renderer.create_target(asked.size())?);
+        let create = if format == Format::Exr { Renderer::create_linear_target } else { Renderer::create_target };
+        let (options, target) = (asked.frame_options(scene.effects)?, create(&renderer, asked.size())?);
         Ok(Self { gpu: gpu.clone(), renderer, options, target, scene, asked: asked.clone(), has_begun: false })
     }
 
@@ -87,6 +102,41 @@ impl Shot {
         Ok(Measured { gpu, sdf_steps: self.renderer.sdf_steps()?, ..measured })
     }
 
+    pub(crate) fn frames_in_a_still(&self, asked: Option<NonZeroU16>) -> u16 {
+        let Options { shadows, soft_shadows, ambient_occlusion, sdf_glow, .. } = self.options;
+        let is_noisy = shadows && (soft_shadows || ambient_occlusion || sdf_glow);
+        let usual = if is_noisy { self.scene.effects.accumulate.map_or(ACCUMULATED, Into::into) } else { 1 };
+        asked.map_or(usual, Into::into)
+    }
+
+    /// Draws a frame as often as it takes to converge, and returns what the first time cost.
+    pub(crate) fn draw_still(&mut self, number: i64, frames: Option<NonZeroU16>, step: impl Fn()) -> Result<Measured> {
+        self.options.accumulate = false;
+        let first = self.draw(number)?;
+        step();
+        self.options.accumulate = true;
+        (1..self.frames_in_a_still(frames)).try_for_each(|_| self.draw(number).map(|_| step()))?;
+        Ok(first)
+    }
+
+    /// The last frame, as the bytes of a file.
+    pub(crate) fn encode(&self) -> Result<Vec<u8>> {
+        if self.target.format() != wgpu::TextureFormat::Rgba32Float {
+            return Ok(encode_png(&self.picture()?));
+        }
+        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &self.target)?;
+        let (mut file, size) = (Cursor::new(Vec::new()), self.target.size());
+        image::write_buffer_with_format(
+            &mut file,
+            &bytes,
+            size.width,
+            size.height,
+            ColorType::Rgba32F,
+            ImageFormat::OpenExr,
+        )?;
+        Ok(file.into_inner())
+    }
+
     pub(crate) fn assets(&self) -> &Assets {
         self.scene.stage.assets()
     }
@@ -100,13 +150,16 @@ impl Shot {
 }
 
 fn overridden<'a>(frame: &'a mut FrameData, asked: &ShotOptions) -> &'a FrameData {
-    frame.camera.fov = asked.fov.unwrap_or(frame.camera.fov);
+    frame.exposure = asked.exposure.map_or(frame.exposure, |stops| stops as f32);
+    if let Some(fov) = asked.fov {
+        (frame.camera.fov, frame.camera.orthographic) = (fov, None);
+    }
     if let Some((eye, target)) = asked.eye.zip(asked.target) {
         frame.camera = Camera::look_at(eye, target, frame.camera.fov);
     }
     if let Some(toward) = asked.sun {
         frame.lights.clear();
-        frame.lights.push(Light::directional(toward.as_vec3(), SUNLIGHT));
+        frame.lights.push(Light::directional(toward.as_vec3(), SUNLIGHT).with_radius(SUN_RADIUS));
     }
     frame
 }

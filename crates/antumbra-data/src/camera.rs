@@ -1,8 +1,8 @@
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
-use crate::Anchor;
+use crate::{Anchor, Pose};
 
-/// A perspective camera, which looks along its −Z with +Y up. It has no far plane.
+/// A camera, which looks along its −Z with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -14,6 +14,17 @@ pub struct Camera {
     pub fov: f64,
     /// The distance to the near plane. Depth is reversed and floating, so a small one costs no precision.
     pub near: f64,
+    /// With this its rays are parallel, and `fov` means nothing. Without it there is no far plane.
+    pub orthographic: Option<Orthographic>,
+}
+
+/// The box that a camera with parallel rays sees. The picture's shape gives its width.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Orthographic {
+    /// From the picture's bottom to its top, in metres.
+    pub height: f64,
+    /// The distance to the far plane.
+    pub far: f64,
 }
 
 impl Camera {
@@ -25,7 +36,17 @@ impl Camera {
         let rotation = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
         // A centimetre, or less for a subject that is itself small.
         let near = (eye.distance(target) / 1000.0).clamp(1e-9, 0.01);
-        Self { eye, rotation, fov, near }
+        Self { eye, rotation, fov, near, orthographic: None }
+    }
+
+    /// The camera as an object with this pose carries it. A scale does not change its lens.
+    #[must_use]
+    pub fn placed(self, pose: &Pose) -> Self {
+        let basis = pose.basis.as_dmat3();
+        let back = (basis * (self.rotation * DVec3::Z)).normalize_or(DVec3::Z);
+        let right = (basis * (self.rotation * DVec3::Y)).cross(back).normalize_or(back.any_orthonormal_vector());
+        let rotation = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
+        Self { eye: pose.position() + basis * self.eye, rotation, ..self }
     }
 
     /// Whether it can make a picture: finite, within [`Anchor::REACH`], and with a field of view between 0° and 180°.
@@ -34,12 +55,25 @@ impl Camera {
             && self.rotation.is_normalized()
             && (self.fov > 0.0 && self.fov < 180.0)
             && (self.near > 0.0 && self.near.is_finite())
+            && self.orthographic.is_none_or(|it| it.height > 0.0 && it.far > self.near && it.height + it.far < 1e18)
     }
 
-    /// The unit direction through `point`, in pixels from the top left corner of a picture of `size` pixels.
-    pub fn direction_through(&self, point: DVec2, size: DVec2) -> DVec3 {
-        let on_plane = (point - size / 2.0) * (2.0 * (self.fov.to_radians() / 2.0).tan() / size.y);
-        self.rotation * DVec3::new(on_plane.x, -on_plane.y, -1.0).normalize()
+    /// The origin and the unit direction of the ray through `point`, in pixels from the top left corner of a picture of
+    /// `size` pixels.
+    pub fn ray_through(&self, point: DVec2, size: DVec2) -> (DVec3, DVec3) {
+        let on_plane = (point - size / 2.0) * self.view_height() / size.y;
+        let (across, forward) =
+            (self.rotation * DVec3::new(on_plane.x, -on_plane.y, 0.0), self.rotation * DVec3::NEG_Z);
+        if self.orthographic.is_some() {
+            (self.eye + across, forward)
+        } else {
+            (self.eye, (forward + across).normalize())
+        }
+    }
+
+    /// The height of what it sees at a depth of 1.
+    pub fn view_height(&self) -> f64 {
+        self.orthographic.map_or_else(|| 2.0 * (self.fov.to_radians() / 2.0).tan(), |it| it.height)
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::{Assets, Camera, Light, MaterialId, MeshId, Pose, SdfId, Sky};
+use crate::{Assets, Camera, Deformation, Light, MaterialId, MeshId, Pose, SdfId, Sky};
 
 /// The place in the instance buffer that a renderable owns for as long as it lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,7 +40,7 @@ impl Instance {
 
 /// What a renderer needs for one frame.
 ///
-/// Instances come as changes, so a renderer must be given every frame, in order. All else is complete each time.
+/// Instances and deformations come as changes, so a renderer must be given every frame, in order. All else is complete each time.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FrameData {
@@ -61,6 +61,9 @@ pub struct FrameData {
     /// The instances that are new, changed or moving, each slot at most once. Writes to consecutive slots are uploaded
     /// as one, so sort them.
     pub writes: Vec<(Slot, Instance)>,
+    /// The meshes that take a new shape, each at most once, and keep it until the next. All instances of a mesh have its
+    /// shape, so one that moves on its own needs an [alias](crate::Store::alias), and should be a Moving Instance.
+    pub deformations: Vec<(MeshId, Deformation)>,
 }
 
 impl FrameData {

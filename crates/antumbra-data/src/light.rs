@@ -1,16 +1,22 @@
+use std::f32::consts::PI;
+
 use glam::{DVec3, Vec3};
 
-/// A light that casts hard shadows.
+use crate::Pose;
+
+/// A light that casts shadows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {
     /// Its shape and place.
     pub kind: LightKind,
-    /// Linear colour times strength: lux for a directional light, candela for a point light.
+    /// Linear colour times strength: lux for a directional light, and candela for the others.
     pub intensity: Vec3,
+    /// Its size, for soft shadows: in radians for a directional light, and in metres for the others.
+    pub radius: f32,
 }
 
-/// Where a light's rays come from.
+/// Where a light's rays come from. The falloffs are those that `KHR_lights_punctual` recommends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum LightKind {
@@ -23,54 +29,70 @@ pub enum LightKind {
     Point {
         /// Where it is.
         position: DVec3,
-        /// The distance by which it has faded to nothing, as `KHR_lights_punctual` recommends. May be infinite.
+        /// The distance by which it has faded to nothing. May be infinite.
         range: f32,
+    },
+    /// A point light that shines only within a cone.
+    Spot {
+        /// Where it is.
+        position: DVec3,
+        /// As for a point light.
+        range: f32,
+        /// The way it shines.
+        direction: Vec3,
+        /// The angles from that, in radians, at which it starts to fade and at which it is gone.
+        cone: [f32; 2],
     },
 }
 
 impl Light {
     /// A light that lies infinitely far in the direction `toward`.
     pub fn directional(toward: Vec3, intensity: Vec3) -> Self {
-        Self { kind: LightKind::Directional { toward }, intensity }
+        Self { kind: LightKind::Directional { toward }, intensity, radius: 0.0 }
     }
 
     /// A light at `position`, which reaches as far as `range`.
     pub fn point(position: DVec3, intensity: Vec3, range: f32) -> Self {
-        Self { kind: LightKind::Point { position, range }, intensity }
+        Self { kind: LightKind::Point { position, range }, intensity, radius: 0.0 }
     }
 
-    /// Whether it has a direction or a place, and a finite intensity that is not negative.
+    /// The same, within a `cone` about `direction`.
+    pub fn spot(position: DVec3, intensity: Vec3, range: f32, direction: Vec3, cone: [f32; 2]) -> Self {
+        Self { kind: LightKind::Spot { position, range, direction, cone }, intensity, radius: 0.0 }
+    }
+
+    /// The same light, with this [`radius`](Self::radius).
+    #[must_use]
+    pub fn with_radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// The light as an object with this pose carries it. A scale changes neither its strength nor its reach, but a scale of
+    /// zero puts it out.
+    pub fn placed(mut self, pose: &Pose) -> Option<Self> {
+        let place = |position: &mut DVec3| *position = pose.position() + pose.basis.as_dmat3() * *position;
+        match &mut self.kind {
+            LightKind::Directional { toward } => *toward = (pose.basis * *toward).try_normalize()?,
+            LightKind::Point { position, .. } => place(position),
+            LightKind::Spot { position, direction, .. } => {
+                place(position);
+                *direction = (pose.basis * *direction).try_normalize()?;
+            }
+        }
+        (pose.basis != glam::Mat3::ZERO).then_some(self)
+    }
+
+    /// Whether it has a direction or a place, and a finite size and intensity that are not negative.
     pub fn is_sound(&self) -> bool {
-        let placed = match self.kind {
+        let is_placed = |position: DVec3, range: f32| position.as_vec3().is_finite() && range > 0.0;
+        let has_a_shape = match self.kind {
             LightKind::Directional { toward } => toward.try_normalize().is_some(),
-            LightKind::Point { position, range } => position.as_vec3().is_finite() && range > 0.0,
+            LightKind::Point { position, range } => is_placed(position, range),
+            LightKind::Spot { position, range, direction, cone: [inner, outer] } => {
+                is_placed(position, range) && direction.try_normalize().is_some() && [0.0, inner, outer, PI].is_sorted()
+            }
         };
-        placed && self.intensity.is_finite() && self.intensity.min_element() >= 0.0
-    }
-}
-
-/// The background, which also lights every surface, without shadows. Its colours are linear radiances.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sky {
-    /// Straight up.
-    pub zenith: Vec3,
-    /// Level with the eye.
-    pub horizon: Vec3,
-    /// Below the horizon.
-    pub ground: Vec3,
-}
-
-impl Sky {
-    /// A sky from its three colours.
-    pub fn new(zenith: Vec3, horizon: Vec3, ground: Vec3) -> Self {
-        Self { zenith, horizon, ground }
-    }
-}
-
-impl Default for Sky {
-    /// A clear day, to go with a sun of about 3 lux.
-    fn default() -> Self {
-        Self::new(Vec3::new(0.20, 0.33, 0.62), Vec3::new(0.62, 0.68, 0.76), Vec3::new(0.24, 0.22, 0.20))
+        let amounts = self.intensity.extend(self.radius);
+        has_a_shape && amounts.is_finite() && amounts.min_element() >= 0.0
     }
 }

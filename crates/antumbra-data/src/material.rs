@@ -1,8 +1,8 @@
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use crate::TextureId;
+use crate::{TextureId, Vertex};
 
-/// glTF's metallic-roughness material. Each texture multiplies its factor. SDFs use the factors alone.
+/// glTF's metallic-roughness material, with its `KHR_materials_*` extensions. SDFs use the factors alone, and are opaque.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -14,26 +14,79 @@ pub struct Material {
     pub roughness: f32,
     /// Emitted radiance.
     pub emissive: Vec3,
-    /// Base colour and alpha.
-    pub color_texture: Option<TextureId>,
-    /// Roughness in green, metallic in blue.
-    pub metallic_roughness_texture: Option<TextureId>,
-    /// A tangent-space normal, with green pointing up the image.
-    pub normal_texture: Option<TextureId>,
-    /// Multiplies the normal map's X and Y.
-    pub normal_scale: f32,
-    /// In red, how much of the sky's light arrives.
-    pub occlusion_texture: Option<TextureId>,
-    /// How much of the occlusion texture applies.
-    pub occlusion_strength: f32,
-    /// Emitted colour.
-    pub emissive_texture: Option<TextureId>,
-    /// Multiplies the texture coordinates.
-    pub uv_scale: Vec2,
+    /// A dielectric's index of refraction, which sets how much it reflects.
+    pub ior: f32,
+    /// Multiplies a dielectric's reflection. With 0 it is Lambertian.
+    pub specular: f32,
+    /// Tints a dielectric's reflection, head on.
+    pub specular_color: Vec3,
+    /// How much of a clear varnish lies over it.
+    pub clearcoat: f32,
+    /// The varnish's roughness.
+    pub clearcoat_roughness: f32,
+    /// The share of what a dielectric would scatter that passes through instead, as through thin glass. With any, it
+    /// casts no shadow.
+    pub transmission: f32,
+    /// Whether it shows its base colour, whatever the light, the exposure and the tone mapping.
+    pub unlit: bool,
+    /// Its textures.
+    pub maps: Maps,
     /// What alpha does.
     pub alpha: Alpha,
     /// Whether back faces are drawn. They block light either way.
     pub double_sided: bool,
+}
+
+/// A material's textures. Each multiplies the factor of its name.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Maps {
+    /// Base colour and alpha.
+    pub color: Option<Map>,
+    /// Roughness in green, metallic in blue.
+    pub metallic_roughness: Option<Map>,
+    /// A tangent-space normal, with green pointing up the image.
+    pub normal: Option<Map>,
+    /// In red, how much of the sky's light arrives.
+    pub occlusion: Option<Map>,
+    /// A colour.
+    pub emissive: Option<Map>,
+    /// In alpha.
+    pub specular: Option<Map>,
+    /// A colour.
+    pub specular_color: Option<Map>,
+    /// In red.
+    pub clearcoat: Option<Map>,
+    /// In green.
+    pub clearcoat_roughness: Option<Map>,
+    /// The varnish's own normal. Without it the varnish is smooth.
+    pub clearcoat_normal: Option<Map>,
+    /// In red.
+    pub transmission: Option<Map>,
+}
+
+/// A texture, and how it lies on a mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Map {
+    /// The image.
+    pub texture: TextureId,
+    /// Which of a vertex's coordinates it takes.
+    pub uv_set: UvSet,
+    /// From those to the image's.
+    pub transform: Affine2,
+    /// Multiplies a normal map's X and Y, or says how much of an occlusion map applies. The others ignore it.
+    pub strength: f32,
+}
+
+/// One of a [`Vertex`]'s sets of texture coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UvSet {
+    /// `uv`.
+    First,
+    /// `second_uv`.
+    Second,
 }
 
 /// What a material's alpha does.
@@ -44,6 +97,27 @@ pub enum Alpha {
     Opaque,
     /// Where alpha is below this value there is no surface, for the camera or for light.
     Cutout(f32),
+    /// Alpha is how much of what lies behind is hidden. It casts a shadow where that is 0.5 or more.
+    Blend,
+}
+
+impl Material {
+    /// Whether what lies behind it can show through.
+    pub fn is_see_through(&self) -> bool {
+        self.alpha == Alpha::Blend || self.transmission > 0.0
+    }
+}
+
+impl Map {
+    /// The texture on the first set of coordinates, as it is.
+    pub fn new(texture: TextureId) -> Self {
+        Self { texture, uv_set: UvSet::First, transform: Affine2::IDENTITY, strength: 1.0 }
+    }
+
+    /// Where a vertex is on the image.
+    pub fn uv_of(&self, vertex: &Vertex) -> Vec2 {
+        self.transform.transform_point2(if self.uv_set == UvSet::First { vertex.uv } else { vertex.second_uv })
+    }
 }
 
 impl Default for Material {
@@ -54,14 +128,14 @@ impl Default for Material {
             metallic: 0.0,
             roughness: 0.6,
             emissive: Vec3::ZERO,
-            color_texture: None,
-            metallic_roughness_texture: None,
-            normal_texture: None,
-            normal_scale: 1.0,
-            occlusion_texture: None,
-            occlusion_strength: 1.0,
-            emissive_texture: None,
-            uv_scale: Vec2::ONE,
+            ior: 1.5,
+            specular: 1.0,
+            specular_color: Vec3::ONE,
+            clearcoat: 0.0,
+            clearcoat_roughness: 0.0,
+            transmission: 0.0,
+            unlit: false,
+            maps: Maps::default(),
             alpha: Alpha::Opaque,
             double_sided: false,
         }

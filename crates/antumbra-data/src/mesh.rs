@@ -1,6 +1,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::Aabb;
+use crate::rig::Rig;
 
 /// A corner of one or more triangles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +13,8 @@ pub struct Vertex {
     pub normal: Vec3,
     /// Texture coordinates, from the top left corner of an image.
     pub uv: Vec2,
+    /// A second set, for the [maps](crate::Map) that ask for it.
+    pub second_uv: Vec2,
     /// The direction of growing u. `w` is ±1, such that `w` · normal × tangent points up the image. Where it is zero, a
     /// normal map has no effect.
     pub tangent: Vec4,
@@ -22,7 +25,12 @@ pub struct Vertex {
 impl Vertex {
     /// A white vertex with no tangent.
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
-        Self { position, normal, uv, tangent: Vec4::ZERO, color: Vec4::ONE }
+        Self { position, normal, uv, second_uv: Vec2::ZERO, tangent: Vec4::ZERO, color: Vec4::ONE }
+    }
+
+    fn is_finite(&self) -> bool {
+        let fours = [self.tangent, self.color, Vec4::from((self.uv, self.second_uv))];
+        self.position.is_finite() && self.normal.is_finite() && fours.iter().all(|it| it.is_finite())
     }
 }
 
@@ -32,6 +40,7 @@ pub struct Mesh {
     pub(crate) vertices: Vec<Vertex>,
     pub(crate) triangles: Vec<[u32; 3]>,
     bounds: Aabb,
+    pub(crate) rig: Rig,
 }
 
 /// Why some vertices and indices make no [`Mesh`].
@@ -49,6 +58,14 @@ pub enum InvalidMesh {
     /// This vertex holds a NaN or an infinity.
     #[error("vertex {0} holds a number that is not finite")]
     NotFinite(usize),
+    /// A skin or a morph target does not fit the vertices.
+    #[error("a skin or a morph target has {given} entries for {vertices} vertices")]
+    RigMismatch {
+        /// Its length.
+        given: usize,
+        /// How many vertices there are.
+        vertices: usize,
+    },
     /// An outline cannot be filled.
     #[error("the outline must have three points or more, enclose an area, and not cross itself")]
     Outline,
@@ -57,17 +74,14 @@ pub enum InvalidMesh {
 impl Mesh {
     /// Checks and takes the vertices and the triangles.
     pub fn new(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Result<Self, InvalidMesh> {
-        let finite = |v: &Vertex| {
-            v.position.is_finite() && v.normal.is_finite() && v.uv.is_finite() && (v.tangent + v.color).is_finite()
-        };
-        if let Some(vertex) = vertices.iter().position(|vertex| !finite(vertex)) {
+        if let Some(vertex) = vertices.iter().position(|vertex| !vertex.is_finite()) {
             return Err(InvalidMesh::NotFinite(vertex));
         }
         if let Some(&index) = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
             return Err(InvalidMesh::IndexOutOfRange { index, vertices: vertices.len() });
         }
         let bounds = Aabb::around(triangles.as_flattened().iter().map(|&index| vertices[index as usize].position));
-        Ok(Self { vertices, triangles, bounds })
+        Ok(Self { vertices, triangles, bounds, rig: Rig::default() })
     }
 
     /// The vertices.

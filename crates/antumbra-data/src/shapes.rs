@@ -209,7 +209,8 @@ mod tests {
     #[test]
     fn the_shapes_tangents_agree_with_mikktspace() {
         for mesh in solids().map(|solid| solid.0).into_iter().chain([plane(Vec2::ONE).unwrap()]) {
-            for (own, made) in corners(&mesh).flatten().zip(corners(&mesh.clone().with_tangents()).flatten()) {
+            for (own, made) in corners(&mesh).flatten().zip(corners(&mesh.clone().with_tangents(|it| it.uv)).flatten())
+            {
                 assert_eq!(own.tangent.w, made.tangent.w);
                 assert!(own.tangent.truncate().dot(made.tangent.truncate()) > 0.99, "{own:?} against {made:?}");
             }

@@ -59,6 +59,16 @@ type Place<T> = (Id<T>, Option<Arc<T>>);
 impl<T> Store<T> {
     /// Adds an item.
     pub fn add(&mut self, item: T) -> Id<T> {
+        self.add_shared(Arc::new(item))
+    }
+
+    /// Adds an item again, under a handle of its own, without copying it. A stale handle gives `None`.
+    pub fn alias(&mut self, id: Id<T>) -> Option<Id<T>> {
+        self.get(id)?;
+        Some(self.add_shared(self.places[id.index()].1.clone()?))
+    }
+
+    fn add_shared(&mut self, item: Arc<T>) -> Id<T> {
         let places = Arc::make_mut(&mut self.places);
         let index = Arc::make_mut(&mut self.free).pop().unwrap_or_else(|| {
             let index = places.len() as u32;
@@ -66,7 +76,7 @@ impl<T> Store<T> {
             index
         });
         let (id, place) = &mut places[index as usize];
-        *place = Some(Arc::new(item));
+        *place = Some(item);
         *id
     }
 
@@ -105,10 +115,11 @@ impl<T> Store<T> {
     pub fn changes_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = (usize, Option<&'a T>)> {
         let unedited = Arc::ptr_eq(&self.places, &earlier.places);
         let limit = if unedited { 0 } else { self.index_limit().max(earlier.index_limit()) };
-        let at = |store: &'a Self, index: usize| store.places.get(index).and_then(|place| place.1.as_ref());
+        let at = |store: &'a Self, index: usize| store.places.get(index).and_then(|it| Some((it.0, it.1.as_ref()?)));
+        let identity = move |store, index| at(store, index).map(|(id, item)| (id, Arc::as_ptr(item)));
         (0..limit)
-            .filter(move |&index| at(self, index).map(Arc::as_ptr) != at(earlier, index).map(Arc::as_ptr))
-            .map(move |index| (index, at(self, index).map(Arc::as_ref)))
+            .filter(move |&index| identity(self, index) != identity(earlier, index))
+            .map(move |index| (index, at(self, index).map(|(_, item)| item.as_ref())))
     }
 }
 

@@ -1,36 +1,40 @@
 use std::collections::HashMap;
 
 use bevy_mikktspace::{Geometry, TangentSpace, generate_tangents};
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 use crate::{Mesh, Vertex};
 
 impl Mesh {
-    /// The mesh with MikkTSpace tangents, which glTF's normal maps are baked against. A vertex is split where its
-    /// triangles disagree, as they do along a mirrored seam.
+    /// The mesh with MikkTSpace tangents, which glTF's normal maps are baked against. `uv` says where a vertex is on the
+    /// normal map. A vertex is split where its triangles disagree, as they do along a mirrored seam.
     #[must_use]
-    pub fn with_tangents(mut self) -> Self {
-        let mut corners = Corners { mesh: &self, tangents: vec![Vec4::ZERO; self.triangles.len() * 3] };
+    pub fn with_tangents(mut self, uv: impl Fn(&Vertex) -> Vec2) -> Self {
+        let mut corners = Corners { mesh: &self, uv: &uv, tangents: vec![Vec4::ZERO; self.triangles.len() * 3] };
         // A failure leaves zero tangents, for which normal maps have no effect.
         let _ = generate_tangents(&mut corners);
         let tangents = corners.tangents;
 
-        let mut vertices = Vec::with_capacity(self.vertices.len());
-        let mut known = HashMap::with_capacity(self.vertices.len());
+        let (mut is_settled, mut copies) = (vec![false; self.vertices.len()], HashMap::new());
         for (index, tangent) in self.triangles.as_flattened_mut().iter_mut().zip(tangents) {
-            let vertex = Vertex { tangent, ..self.vertices[*index as usize] };
-            *index = *known.entry((*index, tangent.to_array().map(f32::to_bits))).or_insert_with(|| {
-                vertices.push(vertex);
-                vertices.len() as u32 - 1
-            });
+            let original = *index as usize;
+            if !std::mem::replace(&mut is_settled[original], true) {
+                self.vertices[original].tangent = tangent;
+            } else if self.vertices[original].tangent != tangent {
+                *index = *copies.entry((original, tangent.to_array().map(f32::to_bits))).or_insert_with(|| {
+                    self.rig.copy_vertex(original, self.vertices.len());
+                    self.vertices.push(Vertex { tangent, ..self.vertices[original] });
+                    self.vertices.len() as u32 - 1
+                });
+            }
         }
-        self.vertices = vertices;
         self
     }
 }
 
 struct Corners<'a> {
     mesh: &'a Mesh,
+    uv: &'a dyn Fn(&Vertex) -> Vec2,
     tangents: Vec<Vec4>,
 }
 
@@ -54,12 +58,13 @@ impl Geometry for Corners<'_> {
     }
 
     fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.vertex(face, corner).normal.into()
+        let [a, b, c] = [0, 1, 2].map(|corner| self.vertex(face, corner).position);
+        self.vertex(face, corner).normal.normalize_or((b - a).cross(c - a).normalize_or_zero()).into()
     }
 
     /// MikkTSpace's v runs up the image, and glTF's down.
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        let uv = self.vertex(face, corner).uv;
+        let uv = (self.uv)(self.vertex(face, corner));
         [uv.x, 1.0 - uv.y]
     }
 

@@ -1,5 +1,7 @@
 //! Keeps the acceleration structures in step with the scene. Nothing is built until a frame traces.
 
+use std::collections::BTreeMap;
+
 use antumbra_accel::{Accel, Entry, MeshKey, Structure};
 use antumbra_data::{Mesh, Store};
 use antumbra_timing::{Built, Timer};
@@ -14,13 +16,15 @@ pub(crate) struct Casters {
     pub(crate) accel: Accel,
     /// The meshes that have a BLAS.
     meshes: Store<Mesh>,
+    /// The new shapes that their BLAS have yet to take, by index.
+    pub(crate) shapes: BTreeMap<usize, Mesh>,
     movers: Vec<Entry>,
     is_built: bool,
 }
 
 impl Casters {
     pub(crate) fn new(accel: Accel) -> Self {
-        Self { accel, meshes: Store::default(), movers: Vec::new(), is_built: false }
+        Self { accel, meshes: Store::default(), shapes: BTreeMap::new(), movers: Vec::new(), is_built: false }
     }
 
     pub(crate) fn begin_frame(&mut self) {
@@ -50,6 +54,12 @@ impl Casters {
         }
         self.accel.set_meshes(meshes.changes_since(&self.meshes).map(|(index, mesh)| (MeshKey(index as u32), mesh)))?;
         self.meshes = meshes.clone();
+        if !self.shapes.is_empty() {
+            let shapes = std::mem::take(&mut self.shapes);
+            self.accel
+                .reshape_meshes(&shapes.iter().map(|(&at, mesh)| (MeshKey(at as u32), mesh)).collect::<Vec<_>>())?;
+            stopwatch.lap("blas");
+        }
         self.accel.build_static(eye)?;
         stopwatch.lap("static_tlas");
 

@@ -15,7 +15,7 @@ pub enum RenderError {
     #[error("{0} holds a number that is not finite, or is out of range")]
     Unsound(String),
     /// The target is not as [`Renderer::create_target`](crate::Renderer::create_target) describes.
-    #[error("a target must be one 2D Rgba8Unorm image, at least a pixel in size, with STORAGE_BINDING")]
+    #[error("a target must be one 2D Rgba8Unorm or Rgba32Float image, at least a pixel in size, with STORAGE_BINDING")]
     Target,
     /// A shader did not compile.
     #[error("a shader did not compile: {0}")]

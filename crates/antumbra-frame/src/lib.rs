@@ -36,5 +36,5 @@ pub use antumbra_sdf::{StepCache, Techniques};
 pub use error::RenderError;
 pub use passes::pick::{Pick, Picked};
 pub use renderer::Renderer;
-pub use settings::{Options, Samples, Settings, View};
+pub use settings::{Options, Samples, Settings, ToneMapping, View};
 pub use stats::{FrameStats, SdfSteps};

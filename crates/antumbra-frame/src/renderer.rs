@@ -2,15 +2,15 @@ use antumbra_accel::{Accel, Tracer};
 use antumbra_data::FrameData;
 use antumbra_gpu::{GpuError, catch};
 use antumbra_timing::{FrameTimes, Timer};
-use glam::{UVec2, Vec2};
+use glam::Vec2;
 use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages};
 
 use crate::casters::Casters;
 use crate::error::Result;
 use crate::recording::{Named, Pipelines, Recorder, Transients, Variant};
-use crate::scene::Scene;
+use crate::scene::{Framing, Scene};
 use crate::stats::Stopwatch;
-use crate::{FrameStats, Options, Pick, RenderError, SdfSteps, Settings, View, passes};
+use crate::{FrameStats, Options, Pick, RenderError, SdfSteps, Settings, passes};
 
 /// Draws frames on the caller's device, and keeps between them what frame data says only once.
 #[derive(Debug)]
@@ -22,13 +22,12 @@ pub struct Renderer {
     pipelines: Pipelines,
     transients: Transients,
     timer: Option<Timer>,
-    /// The size and the options of the last picture.
-    last_drawn: Option<(UVec2, Options)>,
+    last_drawn: Option<Framing>,
 }
 
 impl Renderer {
     /// The most lights that a frame may have.
-    pub const MAX_LIGHTS: usize = 256;
+    pub const MAX_LIGHTS: usize = 1024;
     /// The most SDF objects that a frame may have. Every ray tests each one's box.
     pub const MAX_SDF_OBJECTS: usize = 4096;
 
@@ -45,7 +44,7 @@ impl Renderer {
             Ok(Self {
                 device: device.clone(),
                 queue: queue.clone(),
-                scene: Scene::new(device, queue),
+                scene: Scene::new(device, queue)?,
                 casters: Casters::new(Accel::new(device, queue, accel)?),
                 pipelines: Pipelines::new(device, settings.precompile),
                 transients: Transients::new(device),
@@ -61,8 +60,17 @@ impl Renderer {
     }
 
     /// A texture to draw into, which can be read back and sampled. Any `Rgba8Unorm` image with `STORAGE_BINDING` will do
-    /// as well. It receives sRGB bytes.
-    pub fn create_target(&self, [width, height]: [u32; 2]) -> Result<Texture> {
+    /// as well. It receives sRGB bytes, with straight alpha.
+    pub fn create_target(&self, size: [u32; 2]) -> Result<Texture> {
+        self.create_picture(size, TextureFormat::Rgba8Unorm)
+    }
+
+    /// The same in `Rgba32Float`. It receives radiance in cd/m², neither exposed nor tone mapped, and multiplied by alpha.
+    pub fn create_linear_target(&self, size: [u32; 2]) -> Result<Texture> {
+        self.create_picture(size, TextureFormat::Rgba32Float)
+    }
+
+    fn create_picture(&self, [width, height]: [u32; 2], format: TextureFormat) -> Result<Texture> {
         let maximum = self.device.limits().max_texture_dimension_2d;
         GpuError::check_limit("pixels along a side of the picture", width.max(height).into(), maximum.into())?;
         if width.min(height) == 0 {
@@ -74,7 +82,7 @@ impl Renderer {
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: TextureFormat::Rgba8Unorm,
+            format,
             usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
             view_formats: &[],
         };
@@ -86,7 +94,10 @@ impl Renderer {
         let is_one_image = target.dimension() == wgpu::TextureDimension::D2
             && [target.depth_or_array_layers(), target.mip_level_count(), target.sample_count()] == [1; 3];
         let is_writable = target.usage().contains(TextureUsages::STORAGE_BINDING);
-        if !(is_one_image && is_writable && target.format() == TextureFormat::Rgba8Unorm) {
+        if !(is_one_image
+            && is_writable
+            && matches!(target.format(), TextureFormat::Rgba8Unorm | TextureFormat::Rgba32Float))
+        {
             return Err(RenderError::Target);
         }
         self.run(frame, Some(target), options)
@@ -101,15 +112,15 @@ impl Renderer {
     /// What a ray through `point` of the last picture meets first, in pixels from its top left corner. Back faces count,
     /// and Moving Instances that were left out do not. It waits for the GPU.
     pub fn pick(&mut self, point: Vec2) -> Result<Option<Pick>> {
-        let Some((size, options)) = self.last_drawn.filter(|_| point.is_finite()) else { return Ok(None) };
+        let Some(framing) = self.last_drawn.filter(|_| point.is_finite()) else { return Ok(None) };
         catch(&self.device.clone(), || {
             self.casters.build(&self.queue, self.scene.traced(), None, &mut Stopwatch::start())?;
             let mut encoder = self.device.create_command_encoder(&Default::default());
-            self.scene.set_view(size, options.view, self.casters.accel.origin(), &mut encoder);
-            let mut recorder = Recorder { timer: None, ..self.recorder(&mut encoder, size, &options, true) };
+            self.scene.set_view(&framing.unjittered(), self.casters.accel.origin(), &mut encoder);
+            let mut recorder = Recorder { timer: None, ..self.recorder(&mut encoder, &framing, true) };
             let asked = passes::pick::pick(&mut recorder, point)?;
             self.queue.submit([encoder.finish()]);
-            asked.answer(&self.device, &self.queue, &self.scene, size)
+            asked.answer(&self.device, &self.queue, &self.scene, framing.size)
         })
     }
 
@@ -160,24 +171,23 @@ impl Renderer {
         stopwatch: &mut Stopwatch,
     ) -> Result<u64> {
         let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
-        let mut uploaded = self.scene.update(frame, options, &mut self.casters, &mut encoder)?;
+        let framing = Framing::of(target, options, self.last_drawn);
+        let mut uploaded = self.scene.update(frame, &framing, &mut self.casters, &mut encoder)?;
         stopwatch.lap("upload");
 
-        let traces =
-            options.shadows && self.scene.lights.count() > 0 && matches!(options.view, View::Lit | View::Shadow);
+        let traces = Variant::of(&self.scene, options).traces(options.view);
         if traces {
             self.casters.build(&self.queue, self.scene.traced(), self.timer.as_mut(), stopwatch)?;
         }
 
-        let size = target.map_or(UVec2::ONE, |target| UVec2::new(target.width(), target.height()));
-        uploaded += self.scene.set_view(size, options.view, self.casters.accel.origin(), &mut encoder);
+        uploaded += self.scene.set_view(&framing, self.casters.accel.origin(), &mut encoder);
         if let Some(target) = target {
             let picture = Named::new("picture", target.create_view(&Default::default()));
-            passes::frame(&mut self.recorder(&mut encoder, size, options, traces), &picture)?;
+            passes::frame(&mut self.recorder(&mut encoder, &framing, traces), &picture)?;
             self.transients.drop_unused();
             self.scene.sdfs.note_drawn();
         }
-        self.last_drawn = target.map(|_| (size, *options));
+        self.last_drawn = target.map(|_| framing);
         if let Some(timer) = &mut self.timer {
             timer.end_frame(&mut encoder);
         }
@@ -191,11 +201,12 @@ impl Renderer {
     fn recorder<'a>(
         &'a mut self,
         encoder: &'a mut CommandEncoder,
-        size: UVec2,
-        options: &Options,
+        &Framing { size, options, accumulated, .. }: &Framing,
         traces: bool,
     ) -> Recorder<'a> {
         let accel = &mut self.casters.accel;
+        let mut variant = Variant::of(&self.scene, &options);
+        variant.tracer = traces.then(|| accel.shader());
         Recorder {
             device: &self.device,
             encoder,
@@ -203,10 +214,11 @@ impl Renderer {
             pipelines: &mut self.pipelines,
             transients: &mut self.transients,
             scene: &self.scene,
-            variant: Variant::of(&self.scene, options, traces.then(|| accel.shader())),
+            variant,
             tracer: traces.then(|| accel.bind_group()),
             size,
-            options: *options,
+            options,
+            accumulated,
         }
     }
 }

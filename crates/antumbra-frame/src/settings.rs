@@ -34,8 +34,21 @@ pub struct Options {
     pub samples: Samples,
     /// What the picture shows.
     pub view: View,
-    /// Whether lights cast shadows.
+    /// How the lit view's radiance becomes bytes.
+    pub tone_mapping: ToneMapping,
+    /// Whether the lit view is transparent where it would show the sky, which still gives its light.
+    pub transparent_background: bool,
+    /// Whether lights cast shadows. The next three need it, and are noisy until frames are accumulated.
     pub shadows: bool,
+    /// Whether a light's radius softens its shadows.
+    pub soft_shadows: bool,
+    /// Whether what is near shuts out the sky's light.
+    pub ambient_occlusion: bool,
+    /// Whether glowing SDFs light their surroundings.
+    pub sdf_glow: bool,
+    /// Whether the picture is the mean of this frame and those before it, back to the last that lacked this, or had another
+    /// size or other options. Each takes other rays, and other samples in a pixel. It is for frames of one moment.
+    pub accumulate: bool,
     /// Whether instances that are hidden behind others are skipped.
     pub occlusion_culling: bool,
     /// What makes the SDFs' marches cheaper.
@@ -47,7 +60,13 @@ impl Default for Options {
         Self {
             samples: Samples::Four,
             view: View::Lit,
+            tone_mapping: ToneMapping::PbrNeutral,
+            transparent_background: false,
             shadows: true,
+            soft_shadows: false,
+            ambient_occlusion: false,
+            sdf_glow: false,
+            accumulate: false,
             occlusion_culling: true,
             sdf: Techniques::default(),
         }
@@ -72,6 +91,16 @@ impl Samples {
             Self::Four => 4,
         }
     }
+}
+
+/// A curve from radiance to what a screen can show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ToneMapping {
+    /// Khronos PBR Neutral: under white light, base colours come out as they were authored.
+    PbrNeutral,
+    /// AgX: it has more range, and bright colours fade to white.
+    Agx,
 }
 
 /// What a picture shows. Only `Lit` is tone mapped.

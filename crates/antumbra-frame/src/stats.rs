@@ -25,7 +25,7 @@ pub struct FrameStats {
     /// Bytes of buffers and textures, without the target. With ray queries it includes an estimate for the driver's
     /// structures.
     pub gpu_memory_bytes: u64,
-    /// Milliseconds in each stage that ran, in order: `upload`, `static_tlas`, `dynamic_tlas`, `record` and `submit`.
+    /// Milliseconds in each stage that ran, in order: `upload`, `blas`, `static_tlas`, `dynamic_tlas`, `record` and `submit`.
     pub cpu_ms: Vec<(&'static str, f64)>,
 }
 
@@ -49,7 +49,7 @@ pub(crate) struct Stopwatch {
 
 impl Stopwatch {
     pub(crate) fn start() -> Self {
-        Self { last: Instant::now(), laps: Vec::with_capacity(5) }
+        Self { last: Instant::now(), laps: Vec::with_capacity(6) }
     }
 
     /// Ends a stage, and starts the next.

@@ -1,7 +1,9 @@
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
-use antumbra_data::{ColorSpace, Texture};
+use antumbra_data::{ColorSpace, Environment, Texture, srgb_to_linear};
+use glam::Vec3;
+use image::{ColorType, DynamicImage, Rgb};
 
 use crate::Importer;
 use crate::error::Fallible;
@@ -43,12 +45,24 @@ pub(crate) fn text_of(bytes: &[u8]) -> Fallible<std::borrow::Cow<'_, str>> {
 }
 
 pub(crate) fn decode_image(bytes: &[u8], color_space: ColorSpace) -> Fallible<Texture> {
+    let image = decode(bytes, "a PNG, JPEG or WebP")?.into_rgba8();
+    Texture::new(image.dimensions().into(), image.into_raw(), color_space).map_err(|error| error.to_string())
+}
+
+pub(crate) fn decode_environment(bytes: &[u8], brightness: f32) -> Fallible<Environment> {
+    let image = decode(bytes, "an HDR, EXR, PNG, JPEG or WebP")?;
+    let (is_linear, image) = (matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F), image.into_rgb32f());
+    let radiance =
+        |texel: &Rgb<f32>| Vec3::from(if is_linear { texel.0 } else { texel.0.map(srgb_to_linear) }) * brightness;
+    Environment::new(image.dimensions().into(), image.pixels().map(radiance).collect())
+        .map_err(|error| error.to_string())
+}
+
+fn decode(bytes: &[u8], kinds: &str) -> Fallible<DynamicImage> {
     let mut reader =
         image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
     let mut limits = image::Limits::no_limits();
     (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
     reader.limits(limits);
-    let cause = |error| format!("not a PNG or JPEG image of at most {LONGEST_SIDE} pixels a side: {error}");
-    let image = reader.decode().map_err(cause)?.into_rgba8();
-    Texture::new(image.dimensions().into(), image.into_raw(), color_space).map_err(|error| error.to_string())
+    reader.decode().map_err(|error| format!("not {kinds} image of at most {LONGEST_SIDE} pixels a side: {error}"))
 }

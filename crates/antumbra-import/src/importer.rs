@@ -1,11 +1,14 @@
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
+use antumbra_data::{Environment, Sky};
 use antumbra_world::Stage;
+use glam::Vec3;
 
-use crate::files::Source;
-use crate::model::Model;
-use crate::{ImportError, defaults, scene_file};
+use crate::files::{Source, decode_environment};
+use crate::model::{Casting, Model};
+use crate::{ImportError, defaults, framing, metering, scene_file};
 
 /// A file's world, and how it asks to be rendered.
 #[derive(Default)]
@@ -19,11 +22,29 @@ pub struct Scene {
     pub dynamic_capacity: Option<u32>,
     /// Whether anything in it is despawned as time passes.
     pub has_despawns: bool,
+    /// The costlier light that it asks for.
+    pub effects: Effects,
+}
+
+/// Light that takes many frames to converge. A renderer's options have the same names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Effects {
+    /// Whether lights' sizes soften their shadows.
+    pub soft_shadows: bool,
+    /// Whether what is near shuts out the sky's light.
+    pub ambient_occlusion: bool,
+    /// Whether glowing SDFs light their surroundings.
+    pub sdf_glow: bool,
+    /// How many frames a still is the mean of, if it says.
+    pub accumulate: Option<std::num::NonZeroU16>,
 }
 
 /// Opens `.ron` scene files, `.gltf` and `.glb` models, and `.json` blob trees.
 ///
-/// A file without a camera is framed, and one with neither a light nor a sky of its own gets a sun.
+/// A file without a camera is framed, and one with neither a light nor a sky of its own gets a sun and a sky. A model has no
+/// exposure, so it gets one that suits its light.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Importer {
@@ -31,6 +52,16 @@ pub struct Importer {
     pub outside_files: bool,
     /// Whether a scene file may have shapes that are written in WGSL. Such code runs on the GPU as it is.
     pub custom_wgsl: bool,
+    /// Which of a glTF model's scenes, by name or by number.
+    pub scene: Option<String>,
+    /// Which of its cameras, or `auto` to frame it.
+    pub camera: Option<String>,
+    /// Which of its animations, or `none`.
+    pub animation: Option<String>,
+    /// Whether a model's own lights are left out.
+    pub without_lights: bool,
+    /// Stands in for the sky, and for the sun that a file without lights would get.
+    pub environment: Option<Arc<Environment>>,
 }
 
 impl Importer {
@@ -47,6 +78,9 @@ impl Importer {
     ) -> Result<Scene, ImportError> {
         let source = Source { path, read, importer: self };
         match path.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
+            Some("ron" | "json") if self.scene.is_some() || self.camera.is_some() || self.animation.is_some() => {
+                Err(ImportError::new(path, "only a glTF model has scenes, cameras and animations to choose from"))
+            }
             Some("ron") => scene_file::open(source),
             Some("gltf" | "glb" | "json") => open_model(source),
             _ => Err(ImportError::new(path, "is not a .ron, .gltf, .glb or .json file")),
@@ -54,14 +88,32 @@ impl Importer {
     }
 }
 
+/// Opens a panorama of the surroundings: an `.hdr` or an `.exr` file, or any other image, which is taken as sRGB.
+pub fn open_environment(path: &Path) -> Result<Environment, ImportError> {
+    let bytes = std::fs::read(path).map_err(|error| format!("cannot be read: {error}"));
+    bytes.and_then(|bytes| decode_environment(&bytes, 1.0)).map_err(|cause| ImportError::new(path, cause))
+}
+
 fn open_model(source: Source) -> Result<Scene, ImportError> {
-    let mut stage = Stage::default();
-    let model = Model::load(source, stage.assets_mut())?;
-    model.spawn(stage.world_mut(), None, None);
-    match model.camera {
-        Some(camera) => stage.viewpoint_mut().camera = camera,
-        None => defaults::frame_everything(&mut stage, 0.0),
-    }
+    let (importer, mut stage) = (source.importer, Stage::default());
+    let mut model = Model::load(source, importer.scene.as_deref(), stage.assets_mut())?;
+    model.nodes.iter_mut().filter(|_| importer.without_lights).for_each(|node| node.lamp = None);
+    let refuse = |cause| ImportError::new(source.path, cause);
+    let clips = &model.clips(importer.animation.as_deref()).map_err(refuse)?;
+    let camera = model.camera(importer.camera.as_deref()).map_err(refuse)?;
+    let entities = model.spawn(&mut stage, Casting { clips, ..Casting::default() });
+
+    let longest = clips.iter().flat_map(|clip| clip.tracks.values()).map(|track| track.period).fold(0.0, f64::max);
+    let corners = framing::corners_within(&mut stage, longest);
+    let viewpoint = stage.viewpoint_mut();
+    viewpoint.carrier = camera.map(|(node, _)| entities[node]);
+    viewpoint.camera = camera.map(|(_, camera)| camera).or_else(|| framing::around(&corners)).unwrap_or_default();
+    let is_lit = model.nodes.iter().any(|node| node.lamp.is_some());
+    viewpoint.sky = if is_lit { Sky::even(Vec3::ZERO) } else { defaults::studio_sky() };
+    viewpoint.sky.environment.clone_from(&importer.environment);
+    // Walls that are farther than this let the sky in, or a room would be black.
+    viewpoint.sky.occlusion_reach = (framing::extent(&corners).1 / 4.0).max(1e-9) as f32;
     defaults::light_if_dark(&mut stage);
+    stage.viewpoint_mut().exposure = metering::exposure_for(&mut stage);
     Ok(Scene { stage, ..Scene::default() })
 }

@@ -15,13 +15,16 @@
 //! ```
 
 mod blob_tree;
+mod choice;
 mod defaults;
 mod error;
 mod files;
+mod framing;
 mod gltf;
 mod importer;
+mod metering;
 mod model;
 mod scene_file;
 
 pub use error::ImportError;
-pub use importer::{Importer, Scene};
+pub use importer::{Effects, Importer, Scene, open_environment};

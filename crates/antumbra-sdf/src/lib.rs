@@ -29,6 +29,7 @@ mod cache;
 mod cells;
 mod custom;
 mod evaluate;
+mod finding;
 mod join;
 mod layout;
 mod location;

@@ -21,9 +21,12 @@
 //! # Ok::<(), antumbra_data::InvalidMesh>(())
 //! ```
 
+mod animation;
 mod blend;
 mod camera_path;
 mod clock;
+mod curve;
+mod deformer;
 mod hierarchy;
 mod motion;
 mod objects;
@@ -32,8 +35,11 @@ mod slots;
 mod stage;
 mod transform;
 
+pub use animation::Animation;
 pub use camera_path::{CameraKey, CameraPath};
 pub use clock::Clock;
+pub use curve::{Curve, Interpolation, InvalidCurve};
+pub use deformer::Deformer;
 pub use motion::{Expires, Motion, Move, MoveKind};
 pub use objects::{Lamp, MaterialOverride, MeshInstance, SdfInstance};
 pub use stage::{Stage, Viewpoint};

@@ -1,10 +1,9 @@
 //! The components that put something in the picture.
 
-use antumbra_data::{MaterialId, MeshId, SdfId};
+use antumbra_data::{Light, MaterialId, MeshId, SdfId};
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::{Component, Resource};
 use bevy_ecs::world::DeferredWorld;
-use glam::Vec3;
 
 use crate::Transform;
 use crate::slots::{self, OwnedSlot};
@@ -38,24 +37,10 @@ pub struct MaterialOverride(pub MaterialId);
 #[require(Transform, Seniority)]
 pub struct SdfInstance(pub SdfId);
 
-/// Gives light. Intensities are linear colour times strength.
+/// Gives light, whose places and directions are in the entity's own space.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(Transform, Seniority)]
-#[non_exhaustive]
-pub enum Lamp {
-    /// Parallel rays along the entity's −Z, as in glTF.
-    Directional {
-        /// In lux.
-        intensity: Vec3,
-    },
-    /// Rays from the entity's origin.
-    Point {
-        /// In candela.
-        intensity: Vec3,
-        /// The distance by which it has faded to nothing. May be infinite.
-        range: f32,
-    },
-}
+pub struct Lamp(pub Light);
 
 /// Lights and SDF objects are listed oldest first. A query's own order shifts whenever an entity changes archetype.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

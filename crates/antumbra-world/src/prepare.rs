@@ -1,21 +1,23 @@
 //! From the world to frame data.
 
-use antumbra_data::{FrameData, Instance, Light, Pose, Slot};
+use antumbra_data::{FrameData, Instance, Pose, Slot};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
-use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::blend::blend;
 use crate::objects::Seniority;
 use crate::slots::{OwnedSlot, Slots};
-use crate::{LEAST_SHARE, Lamp, MaterialOverride, MeshInstance, PreviousWorldTransform, SdfInstance, WorldTransform};
+use crate::{
+    LEAST_SHARE, Lamp, MaterialOverride, MeshInstance, PreviousWorldTransform, SdfInstance, Viewpoint, WorldTransform,
+};
 
 /// The frame that is being filled, and how far it is from the previous tick to the newest.
 #[derive(Resource, Debug, Default)]
 pub(crate) struct Prepared {
     pub(crate) frame: FrameData,
     pub(crate) share: f64,
+    pub(crate) seconds: f64,
 }
 
 #[derive(QueryData)]
@@ -26,7 +28,7 @@ pub(crate) struct Placement {
 
 impl PlacementItem<'_, '_> {
     #[inline]
-    fn pose(&self, share: f64) -> Pose {
+    pub(crate) fn pose(&self, share: f64) -> Pose {
         blend(self.previous.and_then(|previous| previous.0.as_ref()), &self.world.affine, share)
     }
 }
@@ -47,7 +49,7 @@ pub(crate) fn prepare_instances(
     still: Query<Renderable, Without<PreviousWorldTransform>>,
     moving: Query<(Renderable, &PreviousWorldTransform)>,
 ) {
-    let Prepared { frame, share } = &mut *prepared;
+    let Prepared { frame, share, .. } = &mut *prepared;
     frame.writes.clear();
     let edited = slots.end_frame(&mut frame.removals).filter_map(|entity| still.get(entity).ok());
     frame.writes.extend(edited.map(|it| write(it, it.3.affine.into(), false)));
@@ -67,19 +69,20 @@ pub(crate) fn prepare_lights_and_sdfs(
     lamps: Query<(&Seniority, &Lamp, Placement)>,
     sdfs: Query<(&Seniority, &SdfInstance, Placement)>,
 ) {
-    let Prepared { frame, share } = &mut *prepared;
+    let Prepared { frame, share, .. } = &mut *prepared;
     frame.lights.clear();
-    frame.lights.extend(lamps.iter().sort_unstable::<&Seniority>().filter_map(|(_, lamp, placement)| {
-        let pose = placement.pose(*share);
-        Some(match *lamp {
-            // One that was scaled to nothing has no direction, and is off.
-            Lamp::Directional { .. } if pose.basis.z_axis == Vec3::ZERO => return None,
-            Lamp::Directional { intensity } => Light::directional(pose.basis.z_axis, intensity),
-            Lamp::Point { intensity, range } => Light::point(pose.position(), intensity, range),
-        })
-    }));
+    let lamps = lamps.iter().sort_unstable::<&Seniority>();
+    frame.lights.extend(lamps.filter_map(|(_, lamp, placement)| lamp.0.placed(&placement.pose(*share))));
     frame.sdfs.clear();
     frame
         .sdfs
         .extend(sdfs.iter().sort_unstable::<&Seniority>().map(|(_, sdf, placement)| (sdf.0, placement.pose(*share))));
+}
+
+pub(crate) fn prepare_viewpoint(mut prepared: ResMut<Prepared>, viewpoint: Res<Viewpoint>, places: Query<Placement>) {
+    let Prepared { frame, share, seconds } = &mut *prepared;
+    let camera = viewpoint.path.as_ref().map_or(viewpoint.camera, |path| path.at(*seconds));
+    let carrier = viewpoint.carrier.and_then(|entity| places.get(entity).ok());
+    frame.camera = carrier.map_or(camera, |carrier| camera.placed(&carrier.pose(*share)));
+    (frame.exposure, frame.sky) = (viewpoint.exposure, viewpoint.sky.clone());
 }

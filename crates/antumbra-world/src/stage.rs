@@ -1,11 +1,11 @@
-use antumbra_data::{Assets, Camera, FrameData, Sky, Slot};
+use antumbra_data::{Assets, Camera, Deformation, FrameData, Sky, Slot};
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::ScheduleSystem;
 
 use crate::objects::Births;
 use crate::prepare::{self, Prepared};
 use crate::slots::{OwnedSlot, Slots};
-use crate::{CameraPath, Clock, hierarchy, motion};
+use crate::{CameraPath, Clock, animation, deformer, hierarchy, motion};
 
 /// How the world is seen. It is a resource, so systems can change it.
 #[derive(Resource, Clone, Debug, Default)]
@@ -15,6 +15,8 @@ pub struct Viewpoint {
     pub camera: Camera,
     /// A path for the camera, which is followed at each frame's own time.
     pub path: Option<CameraPath>,
+    /// An entity that carries the camera, which is then in that entity's own space.
+    pub carrier: Option<Entity>,
     /// In stops.
     pub exposure: f32,
     /// The background.
@@ -28,7 +30,7 @@ pub struct Stage {
     propagate: Box<dyn System<In = In<bool>, Out = bool>>,
     place_leaves: Box<dyn System<In = In<bool>, Out = ()>>,
     remember: Box<dyn System<In = (), Out = ()>>,
-    prepare: [Box<dyn System<In = (), Out = ()>>; 2],
+    prepare: [Box<dyn System<In = (), Out = ()>>; 4],
     assets: Assets,
     /// The time of the next frame, once one has been set.
     seconds: Option<f64>,
@@ -52,7 +54,11 @@ impl Default for Stage {
         world.init_resource::<Prepared>();
         hierarchy::watch_parents(&mut world);
         let mut schedule = Schedule::default();
-        schedule.add_systems((motion::expire, motion::apply_motion).in_set(BuiltIn));
+        schedule.add_systems(
+            (motion::expire, deformer::remember_weights, motion::apply_motion, animation::animate)
+                .chain()
+                .in_set(BuiltIn),
+        );
         Self {
             propagate: ready(&mut world, hierarchy::propagate),
             place_leaves: ready(&mut world, hierarchy::place_leaves),
@@ -60,6 +66,8 @@ impl Default for Stage {
             prepare: [
                 ready(&mut world, prepare::prepare_instances),
                 ready(&mut world, prepare::prepare_lights_and_sdfs),
+                ready(&mut world, prepare::prepare_viewpoint),
+                ready(&mut world, deformer::prepare_deformations),
             ],
             world,
             schedule,
@@ -98,7 +106,7 @@ impl Stage {
         self.world.get_resource_or_init::<Viewpoint>().into_inner()
     }
 
-    /// Adds systems that run in every tick, after [`Motion`](crate::Motion) has been applied.
+    /// Adds systems that run in every tick, after [`Motion`](crate::Motion) and [`Animation`](crate::Animation).
     pub fn add_systems<M>(&mut self, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) {
         self.schedule.add_systems(systems.after(BuiltIn));
     }
@@ -138,11 +146,9 @@ impl Stage {
     pub fn prepare(&mut self) -> &mut FrameData {
         self.propagate();
         let (seconds, newest) = (self.seconds.unwrap_or(0.0), self.clock().seconds());
-        let viewpoint = self.viewpoint_mut();
-        let camera = viewpoint.path.as_ref().map_or(viewpoint.camera, |path| path.at(seconds));
-        let (exposure, sky) = (viewpoint.exposure, viewpoint.sky);
-        let Prepared { frame, share } = self.world.resource_mut::<Prepared>().into_inner();
-        (frame.assets, frame.camera, frame.exposure, frame.sky) = (self.assets.clone(), camera, exposure, sky);
+        self.world.init_resource::<Viewpoint>();
+        let Prepared { frame, share, seconds: frame_time } = self.world.resource_mut::<Prepared>().into_inner();
+        (frame.assets, *frame_time) = (self.assets.clone(), seconds);
         *share = (1.0 - (newest - seconds) * Clock::RATE).clamp(0.0, 1.0);
         for system in &mut self.prepare {
             let _ = system.run((), &mut self.world);
@@ -150,6 +156,12 @@ impl Stage {
         // bevy logs every removal of a component until it is told that a frame has ended.
         self.world.clear_trackers();
         &mut self.world.resource_mut::<Prepared>().into_inner().frame
+    }
+
+    /// The shape of an entity with a [`Deformer`](crate::Deformer), as the world now stands.
+    pub fn deformation_of(&self, entity: Entity) -> Option<Deformation> {
+        let pose_of = |entity| Some(self.world.get::<crate::WorldTransform>(entity)?.affine.into());
+        self.world.get::<crate::Deformer>(entity)?.shape(pose_of(entity)?, 1.0, pose_of)
     }
 
     /// The slot that an entity with a [`MeshInstance`](crate::MeshInstance) owns.

@@ -173,7 +173,8 @@ fn transforms_compose_in_f64_and_follow_a_change_of_parent() {
 #[test]
 fn lights_keep_their_order_when_one_starts_to_move() {
     let (mut stage, _) = stage();
-    let lamps = [1.0, 2.0, 3.0].map(|range| stage.world_mut().spawn(Lamp::Point { intensity: Vec3::ONE, range }).id());
+    let lamps = [1.0, 2.0, 3.0]
+        .map(|range| stage.world_mut().spawn(Lamp(antumbra_data::Light::point(DVec3::ZERO, Vec3::ONE, range))).id());
     stage.world_mut().entity_mut(lamps[0]).insert(Walks);
     stage.advance_to(0.5 / Clock::RATE);
     let kinds: Vec<_> = stage.prepare().lights.iter().map(|light| light.kind).collect();

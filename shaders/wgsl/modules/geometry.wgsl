@@ -22,11 +22,12 @@ struct Mesh {
 
 struct Vertex {
     position: vec3f,
-    u: f32,
-    normal: vec3f,
-    v: f32,
+    // Four 8-bit fractions.
+    tangent: u32,
+    // Both sets.
+    uvs: vec4f,
     // Four 16-bit fractions each.
-    tangent: vec2u,
+    normal: vec2u,
     color: vec2u,
 }
 
@@ -81,23 +82,23 @@ fn positions_of(t: Triangle) -> mat3x3f {
 }
 
 fn normals_of(t: Triangle) -> mat3x3f {
-    return mat3x3f(t.a.normal, t.b.normal, t.c.normal);
+    return mat3x3f(unpack_normal(t.a.normal), unpack_normal(t.b.normal), unpack_normal(t.c.normal));
 }
 
-fn uvs_of(t: Triangle) -> mat3x2f {
-    return mat3x2f(t.a.u, t.a.v, t.b.u, t.b.v, t.c.u, t.c.v);
+fn uvs_of(t: Triangle) -> mat3x4f {
+    return mat3x4f(t.a.uvs, t.b.uvs, t.c.uvs);
 }
 
 fn tangents_of(t: Triangle) -> mat3x4f {
-    return mat3x4f(unpack_tangent(t.a.tangent), unpack_tangent(t.b.tangent), unpack_tangent(t.c.tangent));
+    return mat3x4f(unpack4x8snorm(t.a.tangent), unpack4x8snorm(t.b.tangent), unpack4x8snorm(t.c.tangent));
 }
 
 fn colors_of(t: Triangle) -> mat3x4f {
     return mat3x4f(unpack_color(t.a.color), unpack_color(t.b.color), unpack_color(t.c.color));
 }
 
-fn unpack_tangent(bits: vec2u) -> vec4f {
-    return vec4f(unpack2x16snorm(bits.x), unpack2x16snorm(bits.y));
+fn unpack_normal(bits: vec2u) -> vec3f {
+    return vec3f(unpack2x16snorm(bits.x), unpack2x16snorm(bits.y).x);
 }
 
 fn unpack_color(bits: vec2u) -> vec4f {

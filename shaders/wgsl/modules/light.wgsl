@@ -1,6 +1,6 @@
 // The lights, and each tile's list of those that can reach it.
 #define_import_path antumbra::light
-#import antumbra::frame::frame
+#import antumbra::frame::{FAR, frame}
 
 struct Light {
     // A point light's position, or the unit direction toward a directional one.
@@ -9,6 +9,12 @@ struct Light {
     intensity: vec3f,
     // 0 for a light that reaches everywhere.
     inverse_range: f32,
+    // The root of a spot's share is `dot(spot.xyz, direction to the light) + spot.w`. Other lights have (0, 0, 0, 1).
+    spot: vec4f,
+    // The first and the last tile that its range may touch, as `y << 16 | x`.
+    tiles: vec2u,
+    // Of its disc: where it is, or a metre away if it is directional.
+    radius: f32,
 }
 
 @group(0) @binding(6) var<storage> lights: array<Light>;
@@ -20,9 +26,14 @@ fn tile_counts() -> vec2u {
     return (frame.size + TILE - 1u) / TILE;
 }
 
-// Where a tile's list starts: its length, then its lights in order, with room for them all.
+fn may_touch(light: Light, tile: vec2u) -> bool {
+    let bounds = vec4u(light.tiles & vec2u(0xffffu), light.tiles >> vec2u(16u));
+    return all(tile >= bounds.xz) && all(tile <= bounds.yw);
+}
+
+// Where a tile's list starts: its length, then its lights in order.
 fn list_start(tile: vec2u) -> u32 {
-    return (tile.y * tile_counts().x + tile.x) * (frame.light_count + 1u);
+    return (tile.y * tile_counts().x + tile.x) * (frame.longest_list + 1u);
 }
 
 #ifdef TILED_LIGHTS
@@ -55,13 +66,14 @@ struct Incidence {
 
 fn incidence_at(light: Light, position: vec3f) -> Incidence {
     if light.is_point == 0u {
-        return Incidence(light.vector, 1e18, 1.0);
+        return Incidence(light.vector, FAR, 1.0);
     }
     let toward = light.vector - position;
     let distance = max(length(toward), 1e-12);
     // The window that KHR_lights_punctual recommends: 1 − (distance / range)⁴.
     let out = min(distance * light.inverse_range, 1.0);
-    return Incidence(toward / distance, distance, (1.0 - out * out * out * out) / (distance * distance));
+    let cone = saturate(dot(light.spot, vec4f(toward / distance, 1.0)));
+    return Incidence(toward / distance, distance, cone * cone * (1.0 - out * out * out * out) / (distance * distance));
 }
 
 // Whether it would light a surface with this normal, if nothing were in the way.

@@ -6,22 +6,51 @@ struct Material {
     color: vec4f,
     emissive: vec3f,
     metallic: f32,
-    uv_scale: vec2f,
+    // A dielectric's, head on.
+    reflectance: vec3f,
     roughness: f32,
-    normal_scale: f32,
-    occlusion_strength: f32,
+    specular: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    transmission: f32,
+    // 1 or 0.
+    unlit: f32,
+    // How much of its roughness blurs what is seen through it.
+    frosting: f32,
+    // The least alpha that is a surface, or `BLENDED`.
     cutoff: f32,
-    // Each is `sampler << 24 | texture`, or `NO_TEXTURE`.
-    color_texture: u32,
-    metallic_roughness_texture: u32,
-    normal_texture: u32,
-    occlusion_texture: u32,
-    emissive_texture: u32,
+    double_sided: u32,
+    // A bit for each kind of map that it has. They lie in that order, from `first_map` onward.
+    mapped: u32,
+    first_map: u32,
 }
 
-const NO_TEXTURE: u32 = 0xffffffffu;
+const BLENDED: f32 = -1.0;
+
+// The kinds of map.
+const COLOR_MAP: u32 = 0u;
+const METALLIC_ROUGHNESS_MAP: u32 = 1u;
+const NORMAL_MAP: u32 = 2u;
+const OCCLUSION_MAP: u32 = 3u;
+const EMISSIVE_MAP: u32 = 4u;
+const SPECULAR_MAP: u32 = 5u;
+const SPECULAR_COLOR_MAP: u32 = 6u;
+const CLEARCOAT_MAP: u32 = 7u;
+const CLEARCOAT_ROUGHNESS_MAP: u32 = 8u;
+const CLEARCOAT_NORMAL_MAP: u32 = 9u;
+const TRANSMISSION_MAP: u32 = 10u;
+
+struct Map {
+    // From a vertex's two sets of coordinates to the image's, with `shift` added.
+    to_image: mat2x4f,
+    shift: vec2f,
+    // `sampler << 24 | texture`.
+    texture: u32,
+    strength: f32,
+}
 
 @group(0) @binding(5) var<storage> materials: array<Material>;
+@group(0) @binding(32) var<storage> maps: array<Map>;
 
 #ifdef TEXTURES
 @group(1) @binding(0) var textures: binding_array<texture_2d<f32>, #{TEXTURE_CAPACITY}>;
@@ -40,7 +69,9 @@ const MOST_TAPS: f32 = 8.0;
 #ifdef TEXTURES
 // Anisotropic filtering, as trilinear taps along the long axis of the pixel's ellipse (McCormack and others, "Feline",
 // 1999). It is done here because drivers' own differ widely, so much that no golden holds across two releases of one.
-fn filtered(texture: u32, wrapping: u32, at: Footprint) -> vec4f {
+fn filtered(map: Map, at: Footprint) -> vec4f {
+    let texture = map.texture & 0xffffffu;
+    let wrapping = map.texture >> 24u;
     let size = vec2f(textureDimensions(textures[texture]));
     let dx = at.dx * size;
     let dy = at.dy * size;
@@ -64,25 +95,14 @@ fn filtered(texture: u32, wrapping: u32, at: Footprint) -> vec4f {
 }
 #endif
 
-// White where there is no texture.
-fn sample_texture(texture: u32, at: Footprint) -> vec4f {
+// A map's finest level at a point, or white if the material has no such map.
+fn finest(material: Material, kind: u32, uvs: vec4f) -> vec4f {
 #ifdef TEXTURES
-    if texture != NO_TEXTURE {
-        return filtered(texture & 0xffffffu, texture >> 24u, at);
+    if ((material.mapped >> kind) & 1u) != 0u {
+        let map = maps[material.first_map + countOneBits(material.mapped & ((1u << kind) - 1u))];
+        let uv = uvs * map.to_image + map.shift;
+        return textureSampleLevel(textures[map.texture & 0xffffffu], samplers[map.texture >> 24u], uv, 0.0);
     }
 #endif
     return vec4f(1.0);
-}
-
-// Whether a cut-out has a surface here. The camera and the light both ask the finest mipmap, so they agree.
-fn is_solid(material: u32, uv: vec2f, vertex_alpha: f32) -> bool {
-    let it = materials[material];
-    var alpha = it.color.a * vertex_alpha;
-#ifdef TEXTURES
-    let texture = it.color_texture;
-    if texture != NO_TEXTURE {
-        alpha *= textureSampleLevel(textures[texture & 0xffffffu], samplers[texture >> 24u], uv * it.uv_scale, 0.0).a;
-    }
-#endif
-    return alpha >= it.cutoff;
 }

@@ -1,9 +1,10 @@
 // The distinct surfaces in a pixel. Each is traced and shaded once, however many samples it covers.
 #define_import_path antumbra::pixel
-#import antumbra::frame::{SAMPLES, SAMPLE_X, SAMPLE_Y}
+#import antumbra::frame::{FAR, SAMPLES, SAMPLE_X, SAMPLE_Y, depth_from}
 #import antumbra::sdf_hit::{SdfHit, unpack_hit}
 
 #ifdef MESHES
+#import antumbra::depth::load_depth
 #ifdef MULTISAMPLED
 @group(0) @binding(12) var visibility: texture_multisampled_2d<u32>;
 #else
@@ -40,6 +41,8 @@ struct Coverage {
     // Their mean position, in pixels. A triangle is convex, so it covers that too.
     centroid: vec2f,
     share: f32,
+    // A bit for each.
+    samples: u32,
 }
 
 fn load_pixel(place: vec2u) -> Pixel {
@@ -66,9 +69,23 @@ fn next_coverage(pixel: ptr<function, Pixel>) -> Coverage {
     let first = firstTrailingBit(it.remaining);
     let is_same = (it.objects == vec4u(it.objects[first])) & (it.parts == vec4u(it.parts[first]));
     let bits = select(vec4u(), vec4u(1u, 2u, 4u, 8u), is_same) & vec4u(it.remaining);
-    (*pixel).remaining ^= bits.x | bits.y | bits.z | bits.w;
+    let samples = bits.x | bits.y | bits.z | bits.w;
+    (*pixel).remaining ^= samples;
     let covered = vec4f(bits != vec4u());
     let count = dot(covered, vec4f(1.0));
     let centroid = vec2f(it.place) + vec2f(dot(covered, SAMPLE_X), dot(covered, SAMPLE_Y)) / count;
-    return Coverage(it.place, it.objects[first], it.parts[first], centroid, count / f32(SAMPLES));
+    return Coverage(it.place, it.objects[first], it.parts[first], centroid, count / f32(SAMPLES), samples);
+}
+
+// The depth of what a sample sees, which is `FAR` for the sky.
+fn depth_of(place: vec2u, sample: u32) -> f32 {
+    var nearest = FAR;
+#ifdef MESHES
+    nearest = depth_from(load_depth(place, sample));
+#endif
+#ifdef SDFS
+    let hit = load_sdf_hit(place, sample);
+    nearest = select(nearest, hit.depth, hit.object != 0u);
+#endif
+    return nearest;
 }

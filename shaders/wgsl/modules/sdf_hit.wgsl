@@ -15,9 +15,13 @@ struct SdfHit {
     blend: f32,
 }
 
-// The SDFs' surfaces are found to within this share of their depth: a tenth of a pixel, and never less than f32 holds.
-fn sdf_tolerance() -> f32 {
-    return max(0.1 * frame.pixel_size, 2e-6);
+// The SDFs' surfaces are found to within `x + y × distance`: a tenth of a pixel, and never less than f32 holds.
+fn sdf_tolerance() -> vec2f {
+    return max(0.1 * frame.pixel_size * vec2f(1.0 - frame.perspective, frame.perspective), vec2f(0.0, 2e-6));
+}
+
+fn sdf_tolerance_at(distance: f32) -> f32 {
+    return dot(sdf_tolerance(), vec2f(1.0, distance));
 }
 
 // The lower half of an octahedron folded over the upper, and back (Cigolle and others, "A Survey of Efficient
@@ -26,20 +30,27 @@ fn fold(v: vec3f) -> vec2f {
     return select(v.xy, (1.0 - abs(v.yx)) * select(vec2f(-1.0), vec2f(1.0), v.xy >= vec2f()), v.z < 0.0);
 }
 
+fn pack_direction(direction: vec3f) -> u32 {
+    return pack2x16snorm(fold(direction / max(dot(abs(direction), vec3f(1.0)), 1e-30)));
+}
+
+fn unpack_direction(bits: u32) -> vec3f {
+    let flat = unpack2x16snorm(bits);
+    let z = 1.0 - abs(flat.x) - abs(flat.y);
+    return normalize(vec3f(fold(vec3f(flat, z)), z));
+}
+
 fn pack_hit(hit: SdfHit) -> vec4u {
-    let on_octahedron = hit.normal / max(dot(abs(hit.normal), vec3f(1.0)), 1e-30);
     return vec4u(
         hit.object | (hit.part << 16u) | (u32(hit.blend * 16383.0) << 18u),
         bitcast<u32>(hit.depth),
-        pack2x16snorm(fold(on_octahedron)),
+        pack_direction(hit.normal),
         hit.materials.x | (hit.materials.y << 16u),
     );
 }
 
 fn unpack_hit(bits: vec4u) -> SdfHit {
-    let flat = unpack2x16snorm(bits.z);
-    let z = 1.0 - abs(flat.x) - abs(flat.y);
-    let normal = normalize(vec3f(fold(vec3f(flat, z)), z));
+    let normal = unpack_direction(bits.z);
     let materials = vec2u(bits.w & 0xffffu, bits.w >> 16u);
     let blend = f32(bits.x >> 18u) / 16383.0;
     return SdfHit(bits.x & 0xffffu, (bits.x >> 16u) & 3u, bitcast<f32>(bits.y), normal, materials, blend);

@@ -22,6 +22,8 @@ struct SdfObject {
 }
 
 @group(0) @binding(11) var<storage> sdf_objects: array<SdfObject>;
+// From `first_material` onward, the scene's material for each of a tree's.
+@group(0) @binding(33) var<storage> sdf_materials: array<u32>;
 
 fn to_object(object: SdfObject) -> mat3x3f {
     return mat3x3f(object.x, object.y, object.z);

@@ -3,7 +3,7 @@
 // A ray is only ever evaluated at the points of a lattice along it, and hits at the first where the field is within
 // the tolerance. Steps skip points that cannot be that one, so the hit does not depend on which steps were taken.
 #define_import_path antumbra::sdf_trace
-#import antumbra::frame::{direction_through, frame, sample_point}
+#import antumbra::frame::{FAR, depth_from, direction_through, frame, position_behind, sample_point}
 #import antumbra::sdf_hit::sdf_tolerance
 #import antumbra::sdf_object::{SdfObject, cell_at, cell_centre, in_object, sdf_objects, to_object}
 #import antumbra::sdf_program::sdf_distance
@@ -51,16 +51,22 @@ fn add_up_tally(place: vec2u) {
 // The ray through a point of the picture, down to a depth.
 fn eye_cone(point: vec2f, deepest: f32) -> Cone {
     let through = direction_through(point);
-    return Cone(vec3f(), normalize(through), frame.near * length(through), deepest * length(through), 0.0, sdf_tolerance());
+    let span = vec2f(frame.near, deepest) * length(through);
+    return Cone(position_behind(point, 0.0), normalize(through), span.x, span.y, sdf_tolerance().x, sdf_tolerance().y);
 }
 
 // A sample's ray, down to the mesh that it sees.
 fn sample_cone(place: vec2u, sample: u32) -> Cone {
-    var deepest = 1e18;
 #ifdef MESHES
-    deepest = frame.near / max(load_depth(place, sample), frame.near / deepest);
+    return eye_cone(sample_point(place, sample), depth_from(load_depth(place, sample)));
+#else
+    return eye_cone(sample_point(place, sample), FAR);
 #endif
-    return eye_cone(sample_point(place, sample), deepest);
+}
+
+// Where a march ended, in the space of the object that it hit.
+fn hit_point(cone: Cone, found: Marched) -> vec3f {
+    return in_object(sdf_objects[found.object], cone.origin + cone.direction * found.distance);
 }
 
 fn tolerance_at(cone: Cone, t: f32) -> f32 {

@@ -1,9 +1,13 @@
 // Where a surface's shadow rays start.
 #define_import_path antumbra::shadow_origin
 #import antumbra::frame::frame
-#import antumbra::geometry::{basis_of, normal_basis_of, translation_in_tlas}
-#import antumbra::sdf_hit::sdf_tolerance
-#import antumbra::surface::{MeshSurface, Surface}
+#import antumbra::geometry::{basis_of, normal_basis_of, normals_of, translation_in_tlas}
+#import antumbra::sdf_hit::sdf_tolerance_at
+#import antumbra::pixel::{Coverage, FIRST_SDF}
+#import antumbra::surface::{MeshSurface, Surface, mesh_surface, sdf_hit_surface}
+#ifdef SDFS
+#import antumbra::pixel::load_sdf_hit
+#endif
 
 struct Receiver {
     surface: Surface,
@@ -52,10 +56,11 @@ fn mesh_receiver(it: MeshSurface) -> Receiver {
     let translation = translation_in_tlas(it.instance);
     let in_tlas = basis_of(it.instance) * in_mesh + translation;
     // Hanika, "Hacking the Shadow Terminator", Ray Tracing Gems II, 2021.
+    let normals = normals_of(t) * it.side;
     let lifts = mat3x3f(
-        below_corner(in_mesh, t.a.position, t.a.normal * it.side),
-        below_corner(in_mesh, t.b.position, t.b.normal * it.side),
-        below_corner(in_mesh, t.c.position, t.c.normal * it.side),
+        below_corner(in_mesh, t.a.position, normals[0]),
+        below_corner(in_mesh, t.b.position, normals[1]),
+        below_corner(in_mesh, t.c.position, normals[2]),
     );
     let clearance = rounding_bound(it, in_mesh, translation, in_tlas);
     return Receiver(it.surface, in_tlas, clearance, basis_of(it.instance) * (lifts * it.weights));
@@ -63,8 +68,22 @@ fn mesh_receiver(it: MeshSurface) -> Receiver {
 
 // A hit is half a tolerance clear already. Two more allow for its rounding, and for a normal that is an average.
 fn sdf_receiver(surface: Surface) -> Receiver {
-    let clearance = 2.0 * sdf_tolerance() * length(surface.position);
+    let clearance = 2.0 * sdf_tolerance_at(length(surface.position));
     return Receiver(surface, frame.eye_in_tlas + surface.position, clearance, vec3f());
+}
+
+// `coverage` is not the sky's.
+fn receiver_of(coverage: Coverage) -> Receiver {
+#ifdef SDFS
+    if coverage.object >= FIRST_SDF {
+        return sdf_receiver(sdf_hit_surface(coverage, load_sdf_hit(coverage.place, coverage.part)));
+    }
+#endif
+#ifdef MESHES
+    return mesh_receiver(mesh_surface(coverage));
+#else
+    return Receiver();
+#endif
 }
 
 // From the surface to the start of a ray toward the light. The lift fades away from the terminator, where it would only

@@ -1,6 +1,9 @@
-// The sky: three colours that depend on height alone. `height` is the Y of a unit direction.
+// The sky: an environment, or else three colours that depend on height alone. `height` is the Y of a unit direction.
 #define_import_path antumbra::sky
 #import antumbra::frame::frame
+#ifdef ENVIRONMENT
+#import antumbra::environment::{BACKGROUND, LEVELS, look_up}
+#endif
 
 // The zenith's share is 1 − (1 − height)^k, and the ground's the same downward. A larger k narrows the horizon's band.
 const ZENITH_POWER: f32 = 4.0;
@@ -30,4 +33,22 @@ fn sky_radiance(height: f32) -> vec3f {
 // What a white, matte surface with this normal reflects.
 fn diffuse_sky(height: f32) -> vec3f {
     return blend_sky(diffuse_share(height, ZENITH_POWER), diffuse_share(-height, GROUND_POWER));
+}
+
+fn background(direction: vec3f) -> vec3f {
+#ifdef ENVIRONMENT
+    return look_up(BACKGROUND, direction);
+#else
+    return sky_radiance(direction.y);
+#endif
+}
+
+// The sky's radiance over a lobe about `direction`. The roughest is a matte surface's.
+fn blurred_sky(direction: vec3f, roughness: f32) -> vec3f {
+#ifdef ENVIRONMENT
+    let level = min(roughness, 0.99999) * f32(LEVELS - 1u);
+    return mix(look_up(u32(level), direction), look_up(u32(level) + 1u, direction), fract(level));
+#else
+    return mix(sky_radiance(direction.y), diffuse_sky(direction.y), smoothstep(0.0, 0.7, roughness));
+#endif
 }

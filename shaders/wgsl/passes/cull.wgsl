@@ -3,7 +3,7 @@
 //
 // With occlusion culling it runs twice (Haar and Aaltonen, "GPU-Driven Rendering Pipelines", 2015). The early phase takes
 // what was not hidden in the last frame. The late one tests everything against the early one's depth, and takes the rest.
-#import antumbra::frame::{clip_position, frame}
+#import antumbra::frame::{frame, in_view, spread_at, stored_depth}
 #import antumbra::depth::{PYRAMID_CELL, cell_index, first_level, next_level}
 #import antumbra::geometry::{basis_of, instances, meshes, translation_from_eye}
 
@@ -38,7 +38,7 @@ struct IndexedDraw {
 // Both tests give an instance this much benefit of the doubt, relatively, which is far more than rounding can take.
 const DOUBT: f32 = 1.001;
 
-// An instance's box, as a centre and three half edges in clip space's x, y and w.
+// An instance's box, as a centre and three half edges in clip space's x and y, and in depth.
 struct ClipBox {
     centre: vec3f,
     edges: mat3x3f,
@@ -48,10 +48,10 @@ fn clip_box(slot: u32) -> ClipBox {
     let instance = instances[slot];
     let mesh = meshes[instance.mesh];
     let half = mesh.half_size * DOUBT;
-    let x = clip_position(instance.x * half.x).xyw;
-    let y = clip_position(instance.y * half.y).xyw;
-    let z = clip_position(instance.z * half.z).xyw;
-    return ClipBox(clip_position(basis_of(instance) * mesh.centre + translation_from_eye(instance)).xyw, mat3x3f(x, y, z));
+    let x = in_view(instance.x * half.x);
+    let y = in_view(instance.y * half.y);
+    let z = in_view(instance.z * half.z);
+    return ClipBox(in_view(basis_of(instance) * mesh.centre + translation_from_eye(instance)), mat3x3f(x, y, z));
 }
 
 // The most that `dot(plane, point)` is in the box.
@@ -60,9 +60,12 @@ fn farthest_along(box: ClipBox, plane: vec3f) -> f32 {
 }
 
 fn is_in_frustum(box: ClipBox) -> bool {
-    let across = min(farthest_along(box, vec3f(1.0, 0.0, DOUBT)), farthest_along(box, vec3f(-1.0, 0.0, DOUBT)));
-    let down = min(farthest_along(box, vec3f(0.0, 1.0, DOUBT)), farthest_along(box, vec3f(0.0, -1.0, DOUBT)));
-    return min(across, down) >= 0.0 && farthest_along(box, vec3f(0.0, 0.0, DOUBT)) >= frame.near;
+    // Half a pixel more, for the jitter.
+    let edge = DOUBT + 1.0 / vec2f(frame.size);
+    let slant = edge * frame.perspective;
+    let across = min(farthest_along(box, vec3f(1.0, 0.0, slant.x)), farthest_along(box, vec3f(-1.0, 0.0, slant.x)));
+    let down = min(farthest_along(box, vec3f(0.0, 1.0, slant.y)), farthest_along(box, vec3f(0.0, -1.0, slant.y)));
+    return all(vec2f(across, down) >= slant - edge) && farthest_along(box, vec3f(0.0, 0.0, DOUBT)) >= frame.near;
 }
 
 fn is_hidden(box: ClipBox) -> bool {
@@ -74,11 +77,11 @@ fn is_hidden(box: ClipBox) -> bool {
     var upper = vec2f(-1.0);
     for (var corner = 0u; corner < 8u; corner++) {
         let point = box.centre + box.edges * select(vec3f(-1.0), vec3f(1.0), (vec3u(corner) & vec3u(1u, 2u, 4u)) != vec3u());
-        let on_screen = vec2f(point.x, -point.y) / point.z;
+        let on_screen = vec2f(point.x, -point.y) / spread_at(point.z);
         lower = min(lower, on_screen);
         upper = max(upper, on_screen);
     }
-    // A pixel's margin covers the rasterizer's snapping.
+    // A pixel's margin covers the rasterizer's snapping, and the jitter.
     let size = vec2f(frame.size);
     var first = vec2u(clamp((lower * 0.5 + 0.5) * size - 1.0, vec2f(), size - 1.0)) / PYRAMID_CELL;
     var last = vec2u(clamp((upper * 0.5 + 0.5) * size + 1.0, vec2f(), size - 1.0)) / PYRAMID_CELL;
@@ -94,7 +97,7 @@ fn is_hidden(box: ClipBox) -> bool {
             farthest = min(farthest, pyramid[cell_index(level, vec2u(x, y))]);
         }
     }
-    return frame.near / nearest * DOUBT < farthest;
+    return stored_depth(nearest) * DOUBT < farthest;
 }
 
 @compute @workgroup_size(256)

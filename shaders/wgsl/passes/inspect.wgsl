@@ -1,13 +1,12 @@
-// The views other than `lit`, in place of shading and tone mapping.
+// The views other than `lit`, in place of shading.
 #import antumbra::appearance::appearance_of
+#import antumbra::film::{Exposed, store_film}
 #import antumbra::frame::frame
 #import antumbra::light::{can_light, incidence_at, list_length, listed_light}
-#import antumbra::mask::is_unshadowed
+#import antumbra::mask::{bits_of_a_surface, is_unshadowed}
 #import antumbra::palette::color_of
 #import antumbra::pixel::{Coverage, SKY, load_pixel, next_coverage}
 #import antumbra::srgb::encode_srgb
-
-@group(0) @binding(20) var picture: texture_storage_2d<rgba8unorm, write>;
 
 // `View`'s discriminants.
 const SHADOW: u32 = 1u;
@@ -28,7 +27,7 @@ fn inspect_surface(coverage: Coverage, bit: u32) -> vec3f {
         // White at the near plane, and black 2²⁰ times as far.
         case DEPTH: { return vec3f(1.0 - log2(dot(look.surface.position, frame.forward) / frame.near) / 20.0); }
         case NORMAL: { return look.normal * 0.5 + 0.5; }
-        case ALBEDO: { return encode_srgb(look.color); }
+        case ALBEDO: { return encode_srgb(look.material.color.rgb); }
         case INSTANCE: { return color_of(coverage.object); }
         // A view of the SDFs, in a frame that has none.
         default: { return vec3f(); }
@@ -47,10 +46,10 @@ fn inspect(@builtin(global_invocation_id) id: vec3u) {
         let coverage = next_coverage(&pixel);
         if coverage.object != SKY {
             sum += saturate(inspect_surface(coverage, bit)) * coverage.share;
-            bit++;
+            bit += bits_of_a_surface(id.xy);
         } else if frame.view == SHADOW {
             sum += 128.0 / 255.0 * coverage.share;
         }
     }
-    textureStore(picture, id.xy, vec4f(sum, 1.0));
+    store_film(id.xy, 0u, Exposed(sum, 1.0, 0.0));
 }

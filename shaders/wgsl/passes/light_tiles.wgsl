@@ -1,30 +1,57 @@
-// Lists, for each tile of the picture, the lights whose range touches its frustum.
-#import antumbra::frame::{direction_through, frame}
-#import antumbra::light::{TILE, lights, list_start, tile_counts}
+// Lists, for each tile of the picture, the lights whose range touches the box around its surfaces.
+#import antumbra::frame::{FAR, SAMPLES, frame, spread_at}
+#import antumbra::light::{Light, TILE, lights, list_start, may_touch}
+#import antumbra::pixel::depth_of
 
 @group(0) @binding(20) var<storage, read_write> light_lists: array<u32>;
 
+// Positive floats are in the order of their bits. The least is kept inverted, because both start at 0.
+var<workgroup> least_depth: atomic<u32>;
+var<workgroup> most_depth: atomic<u32>;
+// A bit for each of `Renderer::MAX_LIGHTS` and an environment's sun.
+const WORDS: u32 = 33u;
+var<workgroup> touching: array<atomic<u32>, WORDS>;
+
+fn touches(light: Light, tile: vec2u, depths: vec2f) -> bool {
+    // A pixel more, for the jitter.
+    let rectangle = (vec4f(vec4u(tile, tile + 1u) * TILE) + vec4f(-1.0, -1.0, 1.0, 1.0) - 0.5 * vec2f(frame.size).xyxy) * frame.pixel_size;
+    let near = rectangle * spread_at(depths.x);
+    let far = rectangle * spread_at(depths.y);
+    let centre = light.vector * mat3x3f(frame.right, -frame.up, frame.forward);
+    let nearest = clamp(centre, vec3f(min(near.xy, far.xy), depths.x), vec3f(max(near.zw, far.zw), depths.y));
+    return may_touch(light, tile) && distance(centre, nearest) * light.inverse_range <= 1.0;
+}
+
+// A workgroup for each tile, in which a thread has four pixels.
 @compute @workgroup_size(8, 8)
-fn light_tiles(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= tile_counts()) {
-        return;
+fn light_tiles(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let tile = id.xy / 8u;
+    var depths = vec2f(FAR, 0.0);
+    for (var index = 0u; index < 4u * SAMPLES; index++) {
+        let depth = depth_of(min(2u * id.xy + vec2u(index & 1u, (index >> 1u) & 1u), frame.size - 1u), index / 4u);
+        depths = vec2f(min(depths.x, depth), max(depths.y, select(0.0, depth, depth < FAR)));
     }
-    let top_left = direction_through(vec2f(id.xy * TILE));
-    let bottom_right = direction_through(vec2f((id.xy + 1u) * TILE));
-    let outward = mat4x3f(
-        normalize(cross(frame.up, top_left)),
-        normalize(cross(bottom_right, frame.up)),
-        normalize(cross(frame.right, top_left)),
-        normalize(cross(bottom_right, frame.right)),
-    );
-    let start = list_start(id.xy);
-    var count = 0u;
-    for (var index = 0u; index < frame.light_count; index++) {
-        let light = lights[index];
-        if all(light.vector * outward * light.inverse_range <= vec4f(1.0)) {
-            count++;
-            light_lists[start + count] = index;
+    atomicMax(&least_depth, ~bitcast<u32>(depths.x));
+    atomicMax(&most_depth, bitcast<u32>(depths.y));
+    workgroupBarrier();
+
+    depths = bitcast<vec2f>(vec2u(~atomicLoad(&least_depth), atomicLoad(&most_depth)));
+    for (var index = thread; index < frame.light_count && depths.x <= depths.y; index += 64u) {
+        if touches(lights[index], tile, depths) {
+            atomicOr(&touching[index / 32u], 1u << (index % 32u));
         }
     }
-    light_lists[start] = count;
+    workgroupBarrier();
+
+    if thread == 0u {
+        let start = list_start(tile);
+        var count = 0u;
+        for (var word = 0u; word < WORDS; word++) {
+            for (var left = atomicLoad(&touching[word]); left != 0u; left &= left - 1u) {
+                count++;
+                light_lists[start + count] = 32u * word + firstTrailingBit(left);
+            }
+        }
+        light_lists[start] = count;
+    }
 }

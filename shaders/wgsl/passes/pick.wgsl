@@ -1,11 +1,11 @@
 // Finds what one ray from the eye meets first, among both TLAS and the SDFs.
-#import antumbra::frame::{direction_through, frame}
+#import antumbra::frame::{FAR, direction_through, frame, position_behind}
+#import antumbra::cutout::{PICKING, purpose}
 #import antumbra::tracer::{Ray, closest_hit}
 #ifdef SDFS
-#import antumbra::sdf_hit::sdf_tolerance
-#import antumbra::sdf_object::{in_object, sdf_objects}
+#import antumbra::sdf_object::sdf_objects
 #import antumbra::sdf_program::sdf_surface
-#import antumbra::sdf_trace::{Cone, march}
+#import antumbra::sdf_trace::{eye_cone, hit_point, march, tolerance_at}
 #endif
 
 struct Picking {
@@ -27,16 +27,18 @@ fn pick() {
     let through = direction_through(picking.point);
     let direction = normalize(through);
     let start = frame.near * length(through);
-    let hit = closest_hit(Ray(frame.eye_in_tlas + start * direction, direction, 1e18));
+    purpose = PICKING;
+    let hit = closest_hit(Ray(frame.eye_in_tlas + position_behind(picking.point, frame.near), direction, FAR));
     picking = Picking(picking.point, hit.slot, hit.triangle, frame.sdf_count, start + hit.distance, 0u, 0u);
 #ifdef SDFS
-    let found = march(Cone(vec3f(), direction, start, picking.distance, 0.0, sdf_tolerance()), false);
+    let cone = eye_cone(picking.point, picking.distance / length(through));
+    let found = march(cone, false);
     picking.sdf = found.object;
     picking.distance = found.distance;
     if found.object < frame.sdf_count {
         let object = sdf_objects[found.object];
-        let tolerance = sdf_tolerance() * found.distance * object.least_scale;
-        let paint = sdf_surface(object.code, object.first_number, in_object(object, direction * found.distance), tolerance).paint;
+        let tolerance = tolerance_at(cone, found.distance) * object.least_scale;
+        let paint = sdf_surface(object.code, object.first_number, hit_point(cone, found), tolerance).paint;
         picking.shape = paint.shape;
         picking.copy = paint.copy;
     }

@@ -1,12 +1,11 @@
 // The views of what a march does. Each marches a pixel's first sample again.
+#import antumbra::film::{Exposed, store_film}
 #import antumbra::frame::frame
 #import antumbra::palette::{color_of, heat}
 #import antumbra::pixel::{SKY, load_pixel, load_sdf_hit}
-#import antumbra::sdf_object::{cell_at, in_object, sdf_objects}
+#import antumbra::sdf_object::{cell_at, sdf_objects}
 #import antumbra::sdf_program::{sdf_distance, sdf_probe}
-#import antumbra::sdf_trace::{Cone, Marched, march, sample_cone, tally, tolerance_at}
-
-@group(0) @binding(20) var picture: texture_storage_2d<rgba8unorm, write>;
+#import antumbra::sdf_trace::{Cone, Marched, hit_point, march, sample_cone, tally, tolerance_at}
 
 // `View`'s discriminants.
 const STEPS: u32 = 6u;
@@ -32,7 +31,7 @@ fn checker(cell: vec3u) -> f32 {
 
 fn cell_color(found: Marched, cone: Cone) -> vec3f {
     let object = sdf_objects[found.object];
-    let point = in_object(object, cone.direction * found.distance);
+    let point = hit_point(cone, found);
     sdf_probe.steps = 0u;
     _ = sdf_distance(object.code, object.first_number, point, tolerance_at(cone, found.distance) * object.least_scale);
     if sdf_probe.steps > 0u {
@@ -58,5 +57,5 @@ fn sdf_inspect(@builtin(global_invocation_id) id: vec3u) {
     } else if is_hit {
         color *= cell_color(found, cone);
     }
-    textureStore(picture, id.xy, vec4f(color, 1.0));
+    store_film(id.xy, 0u, Exposed(color, 1.0, 0.0));
 }

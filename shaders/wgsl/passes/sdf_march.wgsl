@@ -1,12 +1,11 @@
 // Marches each sample's ray through the SDF objects, no farther than the mesh that it sees.
-#import antumbra::frame::{SAMPLES, frame}
+#import antumbra::frame::{SAMPLES, frame, spread_at}
 #import antumbra::geometry::normalize_or
 #import antumbra::sdf_hit::{SdfHit, pack_hit}
-#import antumbra::sdf_object::{SdfObject, in_object, sdf_objects, to_object}
+#import antumbra::sdf_object::{SdfObject, sdf_materials, sdf_objects, to_object}
 #import antumbra::sdf_program::{sdf_distance, sdf_surface}
-#import antumbra::sdf_trace::{add_up_tally, march, sample_cone, tolerance_at}
+#import antumbra::sdf_trace::{add_up_tally, hit_point, march, sample_cone, tolerance_at}
 
-@group(0) @binding(20) var<storage> sdf_materials: array<u32>;
 @group(0) @binding(21) var sdf_hits: texture_storage_2d_array<rgba32uint, write>;
 
 // Differences over a tetrahedron's corners (Quilez). A loop keeps the compiler from inlining the tree four times.
@@ -26,7 +25,7 @@ fn hit_of(place: vec2u, sample: u32) -> SdfHit {
         return SdfHit();
     }
     let object = sdf_objects[found.object];
-    let point = in_object(object, cone.direction * found.distance);
+    let point = hit_point(cone, found);
     let spacing = 2.0 * tolerance_at(cone, found.distance);
     let tolerance = 0.5 * spacing * object.least_scale;
     let slope = gradient(object, point, tolerance) * to_object(object) * found.side;
@@ -45,7 +44,7 @@ fn hit_of(place: vec2u, sample: u32) -> SdfHit {
 
 // Whether two samples may be shaded as one: within 14° of each other, and within 8 pixels' width in depth.
 fn is_same_patch(a: SdfHit, b: SdfHit) -> bool {
-    let is_near = abs(a.depth - b.depth) < 8.0 * frame.pixel_size * a.depth;
+    let is_near = abs(a.depth - b.depth) < 8.0 * frame.pixel_size * spread_at(a.depth);
     return a.object == b.object && a.materials.x == b.materials.x && is_near && dot(a.normal, b.normal) > 0.97;
 }
 

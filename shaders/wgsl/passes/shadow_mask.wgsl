@@ -1,78 +1,54 @@
 // One ray for each surface in a pixel and each light that can reach it. `modules/mask.wgsl` gives the order of the bits.
+#import antumbra::chance::dice
 #import antumbra::frame::frame
-#import antumbra::light::{Light, can_light, incidence_at, list_length, listed_light}
-#import antumbra::pixel::{Coverage, FIRST_SDF, SKY, load_pixel, next_coverage}
-#import antumbra::shadow_origin::{Receiver, mesh_receiver, ray_offset, sdf_receiver}
-#import antumbra::surface::{mesh_surface, sdf_hit_surface}
-#import antumbra::tracer::{Ray, occluded}
+#import antumbra::light::{can_light, incidence_at, list_length, listed_light}
+#import antumbra::mask::bits_of_a_surface
+#import antumbra::pixel::{SKY, load_pixel, next_coverage}
+#import antumbra::shadow_origin::{Receiver, receiver_of}
+#import antumbra::shadow_ray::{is_clear, toward_light, toward_sky}
 #ifdef SDFS
-#import antumbra::pixel::load_sdf_hit
-#import antumbra::sdf_hit::sdf_tolerance
-#import antumbra::sdf_trace::{Cone, add_up_tally, march}
+#import antumbra::sdf_trace::add_up_tally
 #endif
 
-@group(0) @binding(20) var mask: texture_storage_2d_array<r32uint, write>;
+@group(0) @binding(20) var next_mask: texture_storage_2d_array<r32uint, write>;
 
-fn receiver_of(coverage: Coverage) -> Receiver {
-#ifdef SDFS
-    if coverage.object >= FIRST_SDF {
-        return sdf_receiver(sdf_hit_surface(coverage, load_sdf_hit(coverage.place, coverage.part)));
+// From the surface to the end of an entry's ray, or nothing if there is no need of one.
+fn aim(receiver: Receiver, place: vec2u, entry: u32) -> vec3f {
+    let thrown = dice(place, entry).xy;
+#ifdef AMBIENT_OCCLUSION
+    if entry == list_length(place) {
+        return toward_sky(receiver, thrown);
     }
 #endif
-#ifdef MESHES
-    return mesh_receiver(mesh_surface(coverage));
-#else
-    return Receiver();
-#endif
+    let light = listed_light(place, entry);
+    let incidence = incidence_at(light, receiver.surface.position);
+    return select(vec3f(), toward_light(light, incidence, thrown), can_light(incidence, receiver.surface.normal));
 }
 
-fn is_lit(receiver: Receiver, light: Light) -> bool {
-    let position = receiver.surface.position;
-    let incidence = incidence_at(light, position);
-    if !can_light(incidence, receiver.surface.normal) {
-        return false;
-    }
-    let offset = ray_offset(receiver, incidence.direction);
-    let aim = incidence_at(light, position + offset);
-    if occluded(Ray(receiver.in_tlas + offset, aim.direction, aim.distance)) {
-        return false;
-    }
-#ifdef SDFS
-    // Well inside an SDF surface's clearance. The spread is two ulps, which keeps the lattice's points distinct.
-    let tolerance = 0.25 * sdf_tolerance() * length(position);
-    return march(Cone(position + offset, aim.direction, 0.0, aim.distance, tolerance, 2.4e-7), true).object == frame.sdf_count;
-#else
-    return true;
-#endif
-}
-
+// A thread for each word, which bounds its work however many lights there are.
 @compute @workgroup_size(8, 8)
 fn shadow_mask(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) {
         return;
     }
-    let entries = list_length(id.xy);
+    let bits = bits_of_a_surface(id.xy);
     var pixel = load_pixel(id.xy);
     var word = 0u;
-    var bit = 0u;
+    var first = 0u;
     while pixel.remaining != 0u {
         let coverage = next_coverage(&pixel);
-        if coverage.object == SKY {
-            continue;
-        }
-        let receiver = receiver_of(coverage);
-        for (var entry = 0u; entry < entries; entry++) {
-            word |= u32(is_lit(receiver, listed_light(id.xy, entry))) << (bit % 32u);
-            bit++;
-            if bit % 32u == 0u {
-                textureStore(mask, id.xy, bit / 32u - 1u, vec4u(word));
-                word = 0u;
+        let start = max(first, 32u * id.z);
+        let end = min(first + bits, 32u * id.z + 32u);
+        if coverage.object != SKY && start < end {
+            let receiver = receiver_of(coverage);
+            for (var bit = start; bit < end; bit++) {
+                let toward = aim(receiver, id.xy, bit - first);
+                word |= u32(any(toward != vec3f()) && is_clear(receiver, toward)) << (bit % 32u);
             }
         }
+        first += select(bits, 0u, coverage.object == SKY);
     }
-    if bit % 32u != 0u {
-        textureStore(mask, id.xy, bit / 32u, vec4u(word));
-    }
+    textureStore(next_mask, id.xy, id.z, vec4u(word));
 #ifdef SDFS
     add_up_tally(id.xy);
 #endif

@@ -3,16 +3,15 @@ enable primitive_index;
 #import antumbra::frame::clip_position
 #import antumbra::geometry::{basis_of, instances, translation_from_eye}
 #ifdef CUTOUT
-#import antumbra::material::is_solid
+#import antumbra::cover::{cover_at, is_rasterized}
 #endif
 
 struct Corner {
     @location(0) slot: u32,
     @location(1) position: vec3f,
 #ifdef CUTOUT
-    @location(2) u: f32,
-    @location(3) v: f32,
-    @location(4) color: vec4f,
+    @location(2) uvs: vec4f,
+    @location(3) color: vec4f,
 #endif
 }
 
@@ -21,7 +20,8 @@ struct Varyings {
     @builtin(position) @invariant position: vec4f,
     @location(0) @interpolate(flat) slot: u32,
 #ifdef CUTOUT
-    @location(1) @interpolate(perspective, centroid) uv_and_alpha: vec3f,
+    @location(1) @interpolate(perspective, centroid) uvs: vec4f,
+    @location(2) @interpolate(perspective, centroid) alpha: f32,
 #endif
 }
 
@@ -32,7 +32,8 @@ fn vertex(corner: Corner) -> Varyings {
     out.position = clip_position(basis_of(instance) * corner.position + translation_from_eye(instance));
     out.slot = corner.slot;
 #ifdef CUTOUT
-    out.uv_and_alpha = vec3f(corner.u, corner.v, corner.color.a);
+    out.uvs = corner.uvs;
+    out.alpha = corner.color.a;
 #endif
     return out;
 }
@@ -40,7 +41,7 @@ fn vertex(corner: Corner) -> Varyings {
 @fragment
 fn fragment(in: Varyings, @builtin(primitive_index) triangle: u32) -> @location(0) vec2u {
 #ifdef CUTOUT
-    if !is_solid(instances[in.slot].material, in.uv_and_alpha.xy, in.uv_and_alpha.z) {
+    if !is_rasterized(cover_at(instances[in.slot].material, in.uvs, in.alpha)) {
         discard;
     }
 #endif

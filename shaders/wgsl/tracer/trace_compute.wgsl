@@ -137,7 +137,7 @@ fn trace_instance(instance: BvhInstance, ray: Ray, nearest: Hit, any_will_do: bo
 }
 
 // A hit under the node `root` that is nearer than `nearest`, or else `nearest`.
-fn trace(root: u32, ray: Ray, nearest: Hit, any_will_do: bool) -> Hit {
+fn trace(root: u32, ray: Ray, nearest: Hit, any_will_do: bool, only_cutouts: bool) -> Hit {
     let slabs = slabs_of(ray.origin, ray.direction);
     var hit = nearest;
     var depth = 0u;
@@ -156,7 +156,10 @@ fn trace(root: u32, ray: Ray, nearest: Hit, any_will_do: bool) -> Hit {
             }
         }
         if link != BVH_DONE {
-            hit = trace_instance(bvh_instances[link & BVH_FIRST], ray, hit, any_will_do);
+            let instance = bvh_instances[link & BVH_FIRST];
+            if !only_cutouts || instance.is_cutout != 0u {
+                hit = trace_instance(instance, ray, hit, any_will_do);
+            }
             link = BVH_DONE;
             if depth > 0u && !(any_will_do && hit.slot != NO_SLOT) {
                 depth--;

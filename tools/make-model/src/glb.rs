@@ -54,15 +54,47 @@ impl Builder {
         )
     }
 
-    /// The file's bytes. The first node is the root.
-    pub(crate) fn finish(self, nodes: Value, materials: Value) -> Result<Vec<u8>, gltf::Error> {
+    /// An accessor of `width` floats for each element.
+    pub(crate) fn floats(&mut self, width: usize, numbers: &[f32]) -> usize {
+        let kind = match width {
+            1 => "SCALAR".to_owned(),
+            16 => "MAT4".to_owned(),
+            _ => format!("VEC{width}"),
+        };
+        let [min, max] = [f32::min, f32::max].map(|outer| {
+            (0..width).map(|lane| numbers.chunks(width).map(|it| it[lane]).reduce(outer)).collect::<Vec<_>>()
+        });
+        let (view, count) = (self.view(bytemuck::cast_slice(numbers)), numbers.len() / width);
+        push(
+            &mut self.accessors,
+            json!({ "bufferView": view, "componentType": FLOAT, "type": kind, "count": count, "min": min, "max": max }),
+        )
+    }
+
+    pub(crate) fn joints(&mut self, joints: &[[u16; 4]]) -> usize {
+        let view = self.view(bytemuck::cast_slice(joints));
+        push(
+            &mut self.accessors,
+            json!({ "bufferView": view, "componentType": UNSIGNED_SHORT, "type": "VEC4", "count": joints.len() }),
+        )
+    }
+
+    pub(crate) fn primitive(&mut self, mesh: usize) -> &mut Value {
+        &mut self.meshes[mesh]["primitives"][0]
+    }
+
+    /// The file's bytes. `rest` has the nodes, of which the first is the root, and whatever else is not built here.
+    pub(crate) fn finish(self, rest: Value) -> Result<Vec<u8>, gltf::Error> {
         let textures: Vec<_> = (0..self.images.len()).map(|source| json!({ "source": source })).collect();
-        let json = json!({
+        let mut json = json!({
             "asset": { "version": "2.0", "generator": "Antumbra make-model" },
-            "scene": 0, "scenes": [{ "nodes": [0] }], "nodes": nodes, "meshes": self.meshes, "materials": materials,
+            "scene": 0, "scenes": [{ "nodes": [0] }], "meshes": self.meshes,
             "textures": textures, "images": self.images, "accessors": self.accessors, "bufferViews": self.views,
             "buffers": [{ "byteLength": self.binary.len() }],
         });
+        rest.as_object().into_iter().flatten().for_each(|(name, value)| json[name] = value.clone());
+        // glTF allows no empty list.
+        json.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| *value != json!([])));
         // The length is worked out when it is written.
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
         gltf::Glb { header, json: json.to_string().into_bytes().into(), bin: Some(self.binary.into()) }.to_vec()
@@ -76,7 +108,7 @@ impl Builder {
     }
 }
 
-fn push(list: &mut Vec<Value>, item: Value) -> usize {
+pub(crate) fn push(list: &mut Vec<Value>, item: Value) -> usize {
     list.push(item);
     list.len() - 1
 }

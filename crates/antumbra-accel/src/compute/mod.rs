@@ -44,6 +44,24 @@ struct Blas {
     nodes: Range<u32>,
     triangles: Range<u32>,
     bounds: Bounds,
+    /// Once it has been reshaped: its nodes, linked from 0, and its triangles' indices in the order of its leaves.
+    kept: Option<(Vec<Node>, Vec<u32>)>,
+}
+
+impl Blas {
+    /// Its nodes as they go in the pool, and its triangles, for a new shape.
+    fn refitted(&self, mesh: &Mesh) -> Option<(Vec<Node>, Vec<Triangle>)> {
+        let (nodes, order) = self.kept.as_ref()?;
+        let (mut nodes, triangles): (_, Vec<_>) =
+            (nodes.clone(), order.iter().map(|&it| Triangle::of(mesh, it)).collect());
+        tree::refit(&mut nodes, 0, |place| triangles[place].bounds());
+        tree::relink(&mut nodes, self.nodes.start, |place| self.triangles.start + place);
+        Some((nodes, triangles))
+    }
+}
+
+fn tree_over(mesh: &Mesh) -> (Vec<Node>, Vec<u32>) {
+    sah::build((0..mesh.triangles().len() as u32).map(|index| Triangle::of(mesh, index).bounds()), TRIANGLES_IN_A_LEAF)
 }
 
 impl Bvhs {
@@ -79,8 +97,7 @@ impl Structures for Bvhs {
     fn add_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<u64, GpuError> {
         self.triangles.reserve(meshes.iter().map(|(_, mesh)| mesh.triangles().len()).sum())?;
         let build = |&(_, mesh): &(MeshKey, &Mesh)| {
-            let boxes = (0..mesh.triangles().len() as u32).map(|index| Triangle::of(mesh, index).bounds());
-            let (nodes, order) = sah::build(boxes, TRIANGLES_IN_A_LEAF);
+            let (nodes, order) = tree_over(mesh);
             (nodes, order.into_iter().map(|index| Triangle::of(mesh, index)).collect::<Vec<_>>())
         };
         let built: Vec<_> = meshes.par_iter().map(build).collect();
@@ -91,6 +108,7 @@ impl Structures for Bvhs {
                 nodes: self.nodes.allocate(nodes.len())?,
                 triangles: self.triangles.allocate(triangles.len())?,
                 bounds: mesh.bounds().into(),
+                kept: None,
             };
             tree::relink(&mut nodes, blas.nodes.start, |place| blas.triangles.start + place);
             uploaded += self.nodes.write(blas.nodes.start, &nodes)?;
@@ -101,6 +119,27 @@ impl Structures for Bvhs {
         Ok(uploaded)
     }
 
+    fn reshape_meshes(&mut self, meshes: &[(MeshKey, &Mesh)], encoder: &mut CommandEncoder) -> Result<u64, GpuError> {
+        // A first new shape gets a new tree. Room for those comes before any copy, since growing replaces the buffer.
+        for &(key, mesh) in meshes {
+            if let Some(blas) = self.meshes[key.index()].as_mut().filter(|blas| blas.kept.is_none()) {
+                self.nodes.free(std::mem::take(&mut blas.nodes));
+                blas.nodes = self.nodes.allocate(blas.kept.insert(tree_over(mesh)).0.len())?;
+            }
+        }
+        let refit = |&(key, mesh): &(MeshKey, &Mesh)| self.meshes[key.index()].as_ref()?.refitted(mesh);
+        let refitted: Vec<_> = meshes.par_iter().map(refit).collect();
+        let mut uploaded = 0;
+        for (&(key, mesh), refitted) in meshes.iter().zip(refitted) {
+            let Some((blas, (nodes, triangles))) = self.meshes[key.index()].as_mut().zip(refitted) else { continue };
+            blas.bounds = mesh.bounds().into();
+            uploaded += self.uploader.write(encoder, self.nodes.buffer(), blas.nodes.start as usize, &nodes)
+                + self.uploader.write(encoder, self.triangles.buffer(), blas.triangles.start as usize, &triangles);
+        }
+        self.uploader.finish(encoder);
+        Ok(uploaded)
+    }
+
     fn remove_mesh(&mut self, mesh: MeshKey) {
         if let Some(blas) = self.meshes.get_mut(mesh.index()).and_then(Option::take) {
             self.nodes.free(blas.nodes);
@@ -108,8 +147,8 @@ impl Structures for Bvhs {
         }
     }
 
-    fn has_mesh(&self, mesh: MeshKey) -> bool {
-        self.meshes.get(mesh.index()).is_some_and(Option::is_some)
+    fn triangle_count(&self, mesh: MeshKey) -> Option<usize> {
+        Some(self.meshes.get(mesh.index())?.as_ref()?.triangles.len())
     }
 
     fn compact(&mut self) -> Vec<MeshKey> {

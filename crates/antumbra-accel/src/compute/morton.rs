@@ -39,7 +39,7 @@ impl MortonTree {
     }
 
     fn refit(&mut self) -> f32 {
-        tree::refit(&mut self.nodes, DYNAMIC_ROOT, &self.boxes)
+        tree::refit(&mut self.nodes, DYNAMIC_ROOT, |index| self.boxes[index])
     }
 
     fn rebuild(&mut self) {

@@ -137,8 +137,8 @@ pub(super) fn relink(nodes: &mut [Node], first_node: u32, item: impl Fn(u32) -> 
     }
 }
 
-/// Fits a tree with at most one item in a leaf around its items' `boxes`, and returns the sum of its nodes' half areas.
-pub(super) fn refit(nodes: &mut [Node], first_node: u32, boxes: &[Bounds]) -> f32 {
+/// Fits a tree around its items' boxes, and returns the sum of its nodes' half areas.
+pub(super) fn refit(nodes: &mut [Node], first_node: u32, item: impl Fn(usize) -> Bounds) -> f32 {
     let around = |[left, right]: &Node| left.bounds().union(right.bounds());
     let mut area = 0.0;
     // A node comes before its children.
@@ -146,7 +146,10 @@ pub(super) fn refit(nodes: &mut [Node], first_node: u32, boxes: &[Bounds]) -> f3
         let fitted = |&Child { link, .. }: &Child| match link {
             LEAF => (Bounds::EMPTY, link),
             ..LEAF => (around(&nodes[(link - first_node) as usize]), link),
-            _ => (boxes[(link & FIRST) as usize], link),
+            _ => {
+                let (first, count) = ((link & FIRST) as usize, (link & !LEAF) as usize >> 28);
+                ((first + 1..first + count).map(&item).fold(item(first), Bounds::union), link)
+            }
         };
         let (left, right) = (fitted(&nodes[index][0]), fitted(&nodes[index][1]));
         area += left.0.union(right.0).half_area();

@@ -1,6 +1,6 @@
 //! What rays find.
 
-use antumbra_accel::{Entry, MeshKey};
+use antumbra_accel::{AccelError, Entry, MeshKey};
 use antumbra_data::{Pose, Slot, shapes};
 use fastrand::Rng;
 use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
@@ -17,6 +17,10 @@ fn agrees_with_brute_force(rig: &mut Rig, centre: DVec3, has_cutouts: bool) {
     let meshes = [shapes::cuboid(Vec3::ONE), shapes::torus(1.0, 0.3, 12), shapes::plane(Vec2::splat(2.0))];
     let meshes = meshes.map(Result::unwrap);
     rig.accel.set_meshes((0..).map(MeshKey).zip(meshes.iter().map(Some))).unwrap();
+    // The torus comes to its shape through two others.
+    let others = [shapes::torus(3.0, 0.1, 12), shapes::torus(0.5, 0.4, 12)].map(Result::unwrap);
+    others.iter().chain([&meshes[1]]).for_each(|shape| rig.accel.reshape_meshes(&[(MeshKey(1), shape)]).unwrap());
+    assert_eq!(rig.accel.reshape_meshes(&[(MeshKey(0), &meshes[1])]), Err(AccelError::OtherTriangles(MeshKey(0))));
     let rng = &mut Rng::with_seed(1);
     let mut entry = |slot: u32| {
         let [x, y, z] = Vec3::AXES.map(|axis| axis * if rng.bool() { 1.0 } else { -1.5 } + 0.3 * vector(rng));
@@ -60,6 +64,15 @@ fn agrees_with_brute_force(rig: &mut Rig, centre: DVec3, has_cutouts: bool) {
         }
     }
     assert!(hits > 300 && misses > 300 && hits + misses > 1950, "{hits} hits and {misses} misses were judged");
+
+    let cutouts: Vec<_> = entries.into_iter().filter(|entry| entry.is_cutout).collect();
+    for (&ray, found) in rays.iter().zip(&rig.cutout_distances) {
+        let Ok(expected) = brute_force::closest_hit(ray, &cutouts, &meshes) else { continue };
+        assert!(
+            (found - expected.map_or(ray.reach, |hit| hit.distance)).abs() < 1e-3,
+            "{ray:?} found a cut-out at {found}"
+        );
+    }
 }
 
 #[test]

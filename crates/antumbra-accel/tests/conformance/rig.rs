@@ -17,7 +17,7 @@ const HOST: &str = "
         let ray = Ray(words[2u * id.x].xyz, words[2u * id.x + 1u].xyz, words[2u * id.x].w);
         let hit = closest_hit(ray);
         words[2u * id.x] = vec4f(select(f32(hit.slot), -1.0, hit.slot == NO_SLOT), f32(hit.triangle), hit.barycentrics);
-        words[2u * id.x + 1u] = vec4f(hit.distance, f32(occluded(ray)), 0.0, 0.0);
+        words[2u * id.x + 1u] = vec4f(hit.distance, f32(occluded(ray)), closest_cutout(ray).distance, 0.0);
     }";
 
 /// `accept_hit` in [`HOST`].
@@ -46,6 +46,8 @@ pub(crate) struct Rig {
     pub(crate) accel: Accel,
     pub(crate) tracer: Tracer,
     pub(crate) eye: DVec3,
+    /// For each of the last rays, the distance that `closest_cutout` gave.
+    pub(crate) cutout_distances: Vec<f32>,
 }
 
 pub(crate) const CUBE: MeshKey = MeshKey(0);
@@ -66,7 +68,7 @@ pub(crate) fn with_each_tracer(test: impl Fn(&mut Rig)) {
     for tracer in [Tracer::Compute, Tracer::RayQuery] {
         println!("with the {} tracer", tracer.name());
         let accel = Accel::new(&gpu.device, &gpu.queue, Settings::new(tracer)).unwrap();
-        let mut rig = Rig { gpu: gpu.clone(), accel, tracer, eye: DVec3::ZERO };
+        let mut rig = Rig { gpu: gpu.clone(), accel, tracer, eye: DVec3::ZERO, cutout_distances: Vec::new() };
         rig.set_mesh(CUBE, &shapes::cuboid(Vec3::ONE).unwrap());
         test(&mut rig);
     }
@@ -120,7 +122,9 @@ impl Rig {
             let barycentrics = Vec2::new(u, v);
             (slot >= 0.0).then_some(Hit { slot: slot as u32, triangle: triangle as u32, barycentrics, distance })
         };
-        antumbra_gpu::read_buffer(device, queue, &buffer).unwrap().into_iter().map(answer).collect()
+        let answers: Vec<[f32; 8]> = antumbra_gpu::read_buffer(device, queue, &buffer).unwrap();
+        self.cutout_distances = answers.iter().map(|it| it[6]).collect();
+        answers.into_iter().map(answer).collect()
     }
 
     fn pipeline(&self) -> wgpu::ComputePipeline {

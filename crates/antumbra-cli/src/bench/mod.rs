@@ -12,7 +12,7 @@ use crate::options::{MOST_FRAMES, ShotOptions};
 use crate::output::{progress, say};
 use crate::record::{Record, RecordOptions, quantile};
 use crate::scene::{SceneSource, check_distinct};
-use crate::shot::{Measured, Shot, Timing};
+use crate::shot::{Format, Measured, Shot, Timing};
 use crate::{Result, Verdict};
 
 /// The most frames that are timed with two in flight.
@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true, conflicts_with_all = ["record", "check"])]
     versus: Option<String>,
     /// Write the results as baselines, with budgets
-    #[arg(long, conflicts_with_all = ["check", "time", "fps", "eye", "fov", "sun", "view", "enable", "disable", "dynamic_capacity"])]
+    #[arg(long, conflicts_with_all = ["check", "time", "fps", "eye", "fov", "sun", "environment", "model_scene", "camera", "animation", "view", "enable", "disable", "dynamic_capacity"])]
     record: bool,
     /// Fail if a result is over its budget, or has no baseline
     #[arg(long)]
@@ -103,9 +103,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
 fn measure(scene: &SceneSource, sides: &[(ShotOptions, Gpu)], arguments: &Arguments) -> Result<Vec<Run>> {
     let open = |(options, gpu): &(ShotOptions, Gpu)| {
         let start = Instant::now();
-        let opened = scene.open(&options.device.trust.importer())?;
+        let opened = scene.open(&options.importer()?)?;
         let load_ms = start.elapsed().as_secs_f64() * 1e3;
-        Ok(Run { shot: Shot::new(opened, gpu, options, Timing::On)?, load_ms, frames: Vec::new() })
+        Ok(Run { shot: Shot::new(opened, gpu, options, Timing::On, Format::Png)?, load_ms, frames: Vec::new() })
     };
     let mut runs = sides.iter().map(open).collect::<Result<Vec<_>>>()?;
     let bar = progress(&scene.name(), (arguments.warmup + arguments.frames) as u64);

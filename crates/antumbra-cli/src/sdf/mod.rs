@@ -12,9 +12,10 @@ use antumbra_sdf::{Blend, Bounds, Join, Node};
 use clap::{Args, Subcommand};
 use glam::{Affine3A, Vec3};
 
-use crate::options::{TrustOptions, number};
+use crate::options::TrustOptions;
 use crate::output::{check_writable, say};
 use crate::scene::SceneSource;
+use crate::values::number;
 use crate::{Result, Verdict};
 
 #[derive(Subcommand)]

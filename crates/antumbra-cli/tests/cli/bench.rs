@@ -26,7 +26,7 @@ fn the_orrery_uploads_its_five_movers_its_five_lights_and_the_frames_constants()
     for (tracer, tlas_bytes) in [("ray-query", 5 * 64), ("compute", 5 * 64 + 4 * 64)] {
         shell.run(&format!("bench orrery {QUICK} --tracer {tracer} --stats stats.json"), 0);
         let stats = shell.json("stats.json");
-        assert_eq!(stats["uploaded_bytes"], 5 * 80 + tlas_bytes + 5 * 32 + 176);
+        assert_eq!(stats["uploaded_bytes"], 5 * 80 + tlas_bytes + 5 * 64 + 208);
         assert_eq!([&stats["static_instances"], &stats["moving_instances"]], [0, 5]);
         assert!(stats["gpu_ms"]["dynamic_tlas"].as_f64().unwrap() > 0.0);
     }

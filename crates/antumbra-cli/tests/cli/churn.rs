@@ -80,7 +80,10 @@ fn stage(seed: u64) -> Stage {
     let world = stage.world_mut();
     world.spawn(floor);
     let rotation = DQuat::from_rotation_arc(DVec3::Z, DVec3::Y);
-    world.spawn((Lamp::Directional { intensity: Vec3::ONE }, Transform { rotation, ..Transform::default() }));
+    world.spawn((
+        Lamp(antumbra_data::Light::directional(Vec3::Z, Vec3::ONE)),
+        Transform { rotation, ..Transform::default() },
+    ));
     world.insert_resource(Model { cells: vec![None; SIDE * SIDE], caster, rng: Rng::with_seed(seed), edits: 0 });
     stage.add_systems(|world: &mut World| world.resource_scope(|world, mut model: Mut<Model>| model.edit(world, true)));
     stage

@@ -3,7 +3,9 @@
 
 mod bench;
 mod churn;
+mod corpus;
 mod goldens;
+mod light;
 mod reference_scenes;
 mod render;
 mod sdfs;

@@ -60,11 +60,17 @@ impl Shell {
     /// The same, with more arguments that may hold spaces.
     #[track_caller]
     pub(crate) fn run_with(&self, words: &str, more: &[&str], status: i32) -> Ran {
+        let (found, ran) = self.try_run(words, more);
+        assert_eq!(found, Some(status), "antumbra {words}\n{}{}", ran.stdout, ran.stderr);
+        ran
+    }
+
+    /// The same, for any exit status.
+    pub(crate) fn try_run(&self, words: &str, more: &[&str]) -> (Option<i32>, Ran) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_antumbra"));
         command.args(words.split(' ')).args(more).current_dir(&self.0);
         let output = command.env("WGPU_ADAPTER_NAME", "lavapipe").env_remove("RUST_LOG").output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(output.status.code(), Some(status), "antumbra {words}\n{stdout}{stderr}");
-        Ran { stdout, stderr }
+        (output.status.code(), Ran { stdout, stderr })
     }
 }

@@ -1,4 +1,4 @@
-use glam::UVec2;
+use glam::UVec3;
 use wgpu::util::DrawIndexedIndirectArgs;
 use wgpu::{Buffer, BufferUsages};
 
@@ -27,8 +27,8 @@ pub(super) fn cull(recorder: &mut Recorder, pyramid: Option<Named<Buffer>>) -> R
 
     recorder.encoder.clear_buffer(&survivors, 0, None);
     recorder.variant.set(Switch::LatePhase, pyramid.is_some());
-    let each_entry = UVec2::new(entries, 1);
-    let steps = [("test", each_entry), ("count", UVec2::ONE), ("emit", each_entry)];
+    let each_entry = UVec3::new(entries, 1, 1);
+    let steps = [("test", each_entry), ("count", UVec3::ONE), ("emit", each_entry)];
     recorder.compute("cull", &steps, &[&pyramid, &was_hidden, &survivors, &ranks, &slots, &arguments])?;
     Ok(Draws { arguments, slots })
 }

@@ -1,4 +1,4 @@
-use glam::UVec2;
+use glam::{UVec2, UVec3};
 use wgpu::{Buffer, BufferUsages};
 
 use super::visibility::Raster;
@@ -13,6 +13,6 @@ pub(super) fn depth_pyramid(recorder: &mut Recorder, raster: &Raster) -> Result<
     let levels = std::iter::successors(Some(base), |&size| (size != UVec2::ONE).then(|| (size + 1) / 2));
     let cells = levels.map(|size| u64::from(size.element_product())).sum();
     let pyramid = recorder.buffer("pyramid", cells, BufferUsages::empty())?;
-    recorder.compute("depth_pyramid", &[("base", base), ("reduce", UVec2::ONE)], &[raster, &pyramid])?;
+    recorder.compute("depth_pyramid", &[("base", base.extend(1)), ("reduce", UVec3::ONE)], &[raster, &pyramid])?;
     Ok(pyramid)
 }

@@ -1,6 +1,7 @@
 use wgpu::{Buffer, TextureView};
 
 use super::Surfaces;
+use super::accumulate::{Film, finish_film};
 use crate::error::Result;
 use crate::recording::{Named, Recorder};
 
@@ -10,7 +11,6 @@ pub(super) fn inspect(
     surfaces: &Surfaces,
     light_lists: &Option<Named<Buffer>>,
     mask: &Option<Named<TextureView>>,
-    picture: &Named<TextureView>,
-) -> Result<()> {
-    recorder.for_each_pixel("inspect", &[surfaces, light_lists, mask, picture])
+) -> Result<Film> {
+    finish_film(recorder, "inspect", &[surfaces, light_lists, mask])
 }

@@ -1,16 +1,18 @@
 use wgpu::{Buffer, BufferUsages};
 
+use super::Surfaces;
 use crate::error::Result;
 use crate::recording::{Named, Recorder};
+use crate::scene::tile_counts;
 
-/// `TILE` in the shaders.
-const TILE: u32 = 16;
+/// The side of a workgroup, of which each tile has one.
+const THREADS: u32 = 8;
 
 /// Returns each tile's list of lights.
-pub(super) fn light_tiles(recorder: &mut Recorder) -> Result<Named<Buffer>> {
-    let tiles = recorder.size.map(|pixels| pixels.div_ceil(TILE));
-    let words = u64::from(tiles.element_product()) * u64::from(recorder.scene.lights.count() + 1);
+pub(super) fn light_tiles(recorder: &mut Recorder, surfaces: &Surfaces) -> Result<Named<Buffer>> {
+    let tiles = tile_counts(recorder.size);
+    let words = u64::from(tiles.element_product()) * u64::from(recorder.scene.lights.longest_list() + 1);
     let lists = recorder.buffer("light_lists", words, BufferUsages::empty())?;
-    recorder.compute("light_tiles", &[("light_tiles", tiles)], &[&lists])?;
+    recorder.compute("light_tiles", &[("light_tiles", (tiles * THREADS).extend(1))], &[surfaces, &lists])?;
     Ok(lists)
 }

@@ -1,13 +1,16 @@
 //! The frame. Each pass is a file here, and a file of the same name in `shaders/wgsl/passes/`.
 
+mod accumulate;
 mod cull;
 mod depth_pyramid;
+mod glow;
 mod inspect;
 mod light_tiles;
 pub(crate) mod pick;
 mod sdf_cache;
 mod sdf_inspect;
 mod sdf_march;
+mod see_through;
 mod shade;
 mod shadow_mask;
 mod tone_map;
@@ -15,6 +18,7 @@ mod visibility;
 
 use wgpu::{BindingResource, TextureView};
 
+use self::accumulate::Film;
 use self::visibility::Raster;
 use crate::View;
 use crate::error::Result;
@@ -26,16 +30,24 @@ pub(crate) fn frame(recorder: &mut Recorder, picture: &Named<TextureView>) -> Re
     when(recorder, Switch::StepCache, sdf_cache::sdf_cache)?;
     let sdf_hits = when(recorder, Switch::Sdfs, |recorder| sdf_march::sdf_march(recorder, &raster))?;
     let surfaces = Surfaces { raster, sdf_hits };
+    let film = expose(recorder, &surfaces)?;
+    let film = accumulate::accumulate(recorder, film)?;
+    tone_map::tone_map(recorder, &film, picture)
+}
+
+fn expose(recorder: &mut Recorder, surfaces: &Surfaces) -> Result<Film> {
     if recorder.options.view.is_of_marches() && surfaces.sdf_hits.is_some() {
-        return sdf_inspect::sdf_inspect(recorder, &surfaces, picture);
+        return sdf_inspect::sdf_inspect(recorder, surfaces);
     }
-    let lists = when(recorder, Switch::TiledLights, light_tiles::light_tiles)?;
-    let mask = when(recorder, Switch::Shadows, |recorder| shadow_mask::shadow_mask(recorder, &surfaces, &lists))?;
+    let lists = when(recorder, Switch::TiledLights, |recorder| light_tiles::light_tiles(recorder, surfaces))?;
+    let mask = when(recorder, Switch::Shadows, |recorder| shadow_mask::shadow_mask(recorder, surfaces, &lists))?;
     if recorder.options.view != View::Lit {
-        return inspect::inspect(recorder, &surfaces, &lists, &mask, picture);
+        return inspect::inspect(recorder, surfaces, &lists, &mask);
     }
-    let radiance = shade::shade(recorder, &surfaces, &lists, &mask)?;
-    tone_map::tone_map(recorder, &radiance, picture)
+    let glows = when(recorder, Switch::Glow, |recorder| glow::glow(recorder, surfaces))?;
+    let opaque = shade::shade(recorder, surfaces, &lists, &mask, &glows)?;
+    let veiled = when(recorder, Switch::SeeThrough, |recorder| see_through::see_through(recorder, surfaces, &opaque))?;
+    Ok(veiled.unwrap_or(opaque))
 }
 
 fn rasterize(recorder: &mut Recorder) -> Result<Raster> {

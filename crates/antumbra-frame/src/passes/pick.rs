@@ -1,6 +1,6 @@
 use antumbra_data::{SdfId, Slot};
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, UVec2, Vec2};
+use glam::{DVec3, UVec2, UVec3, Vec2};
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
@@ -68,7 +68,7 @@ pub(crate) fn pick(recorder: &mut Recorder, point: Vec2) -> Result<Asked> {
         usage: BufferUsages::STORAGE | BufferUsages::COPY_SRC,
     });
     let picking = Named::new("picking", buffer);
-    recorder.compute("pick", &[("pick", UVec2::ONE)], &[&picking])?;
+    recorder.compute("pick", &[("pick", UVec3::ONE)], &[&picking])?;
     Ok(Asked(picking))
 }
 
@@ -78,8 +78,8 @@ impl Asked {
             antumbra_gpu::read_buffer(device, queue, &self.0)?[0];
         let instance = (slot < Slot::LIMIT).then_some(Picked::Instance { slot: Slot(slot), triangle });
         let picked = scene.sdfs.source_of(sdf).map(|(index, sdf)| Picked::Sdf { index, sdf, shape, copy }).or(instance);
-        let direction = scene.camera.direction_through(point.as_dvec2(), size.as_dvec2());
-        Ok(picked.map(|picked| Pick { picked, distance, position: scene.camera.eye + direction * f64::from(distance) }))
+        let (origin, direction) = scene.camera.ray_through(point.as_dvec2(), size.as_dvec2());
+        Ok(picked.map(|picked| Pick { picked, distance, position: origin + direction * f64::from(distance) }))
     }
 }
 

@@ -1,10 +1,9 @@
-use wgpu::TextureView;
-
 use super::Surfaces;
+use super::accumulate::{Film, finish_film};
 use crate::error::Result;
-use crate::recording::{Named, Recorder};
+use crate::recording::Recorder;
 
 /// Draws a view of what the marches do.
-pub(super) fn sdf_inspect(recorder: &mut Recorder, surfaces: &Surfaces, picture: &Named<TextureView>) -> Result<()> {
-    recorder.for_each_pixel("sdf_inspect", &[surfaces, picture])
+pub(super) fn sdf_inspect(recorder: &mut Recorder, surfaces: &Surfaces) -> Result<Film> {
+    finish_film(recorder, "sdf_inspect", &[surfaces])
 }

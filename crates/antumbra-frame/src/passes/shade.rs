@@ -1,17 +1,22 @@
-use wgpu::{Buffer, TextureFormat, TextureView};
+use wgpu::{Buffer, TextureView};
 
 use super::Surfaces;
+use super::accumulate::{Film, film, finish_film};
 use crate::error::Result;
-use crate::recording::{Image, Named, Recorder};
+use crate::recording::{Named, Recorder, Switch};
 
-/// Returns each pixel's exposed radiance.
+/// Returns each pixel's radiance or, if more is to be laid over it, each sample's.
 pub(super) fn shade(
     recorder: &mut Recorder,
     surfaces: &Surfaces,
     light_lists: &Option<Named<Buffer>>,
     mask: &Option<Named<TextureView>>,
-) -> Result<Named<TextureView>> {
-    let radiance = recorder.image("radiance", Image::Storage(TextureFormat::Rgba16Float));
-    recorder.for_each_pixel("shade", &[surfaces, light_lists, mask, &radiance])?;
-    Ok(radiance)
+    glows: &Option<Named<TextureView>>,
+) -> Result<Film> {
+    if !recorder.variant.has(Switch::SeeThrough) {
+        return finish_film(recorder, "shade", &[surfaces, light_lists, mask, glows]);
+    }
+    let samples = film(recorder, "shaded samples", recorder.options.samples.count());
+    recorder.for_each_pixel("shade", &[surfaces, light_lists, mask, glows, &samples.called("next_film")])?;
+    Ok(samples)
 }

@@ -2,7 +2,7 @@ use wgpu::{Buffer, TextureFormat, TextureView};
 
 use super::Surfaces;
 use crate::error::Result;
-use crate::recording::{Image, Named, Recorder};
+use crate::recording::{Image, Named, Recorder, Switch};
 
 /// Returns a bit for each surface in a pixel and each light in its tile's list.
 pub(super) fn shadow_mask(
@@ -10,9 +10,11 @@ pub(super) fn shadow_mask(
     surfaces: &Surfaces,
     light_lists: &Option<Named<Buffer>>,
 ) -> Result<Named<TextureView>> {
-    let most_bits = recorder.options.samples.count() * recorder.scene.lights.count();
-    let mask = recorder.image("mask", Image::Layers(TextureFormat::R32Uint, most_bits.div_ceil(u32::BITS)));
+    let bits = recorder.scene.lights.longest_list() + u32::from(recorder.variant.has(Switch::AmbientOcclusion));
+    let layers = (recorder.options.samples.count() * bits).div_ceil(u32::BITS).max(1);
+    let mask = recorder.image("mask", Image::Layers(TextureFormat::R32Uint, layers));
     recorder.pipelines.precompile("shadow_mask", &recorder.variant)?;
-    recorder.for_each_pixel("shadow_mask", &[surfaces, light_lists, &mask])?;
+    let steps = [("shadow_mask", recorder.size.extend(layers))];
+    recorder.compute("shadow_mask", &steps, &[surfaces, light_lists, &mask.called("next_mask")])?;
     Ok(mask)
 }

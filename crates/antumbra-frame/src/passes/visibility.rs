@@ -83,9 +83,8 @@ fn create_pipeline(
 ) -> wgpu::RenderPipeline {
     let attributes = [
         (1, VertexFormat::Float32x3, offset_of!(GpuVertex, position)),
-        (2, VertexFormat::Float32, offset_of!(GpuVertex, u)),
-        (3, VertexFormat::Float32, offset_of!(GpuVertex, v)),
-        (4, VertexFormat::Unorm16x4, offset_of!(GpuVertex, color)),
+        (2, VertexFormat::Float32x4, offset_of!(GpuVertex, uvs)),
+        (3, VertexFormat::Unorm16x4, offset_of!(GpuVertex, color)),
     ]
     .map(|(shader_location, format, offset)| wgpu::VertexAttribute {
         format,

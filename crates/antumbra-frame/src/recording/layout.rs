@@ -72,7 +72,7 @@ fn storage_format(format: wgpu::naga::StorageFormat) -> wgpu::TextureFormat {
     match format {
         StorageFormat::R32Uint => wgpu::TextureFormat::R32Uint,
         StorageFormat::Rgba32Uint => wgpu::TextureFormat::Rgba32Uint,
-        StorageFormat::Rgba16Float => wgpu::TextureFormat::Rgba16Float,
+        StorageFormat::Rgba32Float => wgpu::TextureFormat::Rgba32Float,
         _ => wgpu::TextureFormat::Rgba8Unorm,
     }
 }

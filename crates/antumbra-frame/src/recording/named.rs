@@ -18,6 +18,14 @@ impl<T> Named<T> {
     pub(crate) fn new(name: &'static str, resource: T) -> Self {
         Self { name, resource }
     }
+
+    /// The same resource, for a shader that calls it something else.
+    pub(crate) fn called(&self, name: &'static str) -> Self
+    where
+        T: Clone,
+    {
+        Self { name, resource: self.resource.clone() }
+    }
 }
 
 impl<T> Deref for Named<T> {

@@ -1,5 +1,5 @@
 use antumbra_timing::Timer;
-use glam::UVec2;
+use glam::{UVec2, UVec3};
 use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, Device, TextureView};
 
 use super::pipelines::Pipeline;
@@ -21,6 +21,8 @@ pub(crate) struct Recorder<'a> {
     /// The picture's, in pixels.
     pub(crate) size: UVec2,
     pub(crate) options: Options,
+    /// How many earlier frames this one is averaged with.
+    pub(crate) accumulated: u32,
 }
 
 impl Recorder<'_> {
@@ -36,14 +38,14 @@ impl Recorder<'_> {
 
     /// Runs the entry point that has the shader's own name, with a thread for each pixel.
     pub(crate) fn for_each_pixel(&mut self, shader: &'static str, given: &[&dyn Bindings]) -> Result<()> {
-        self.compute(shader, &[(shader, self.size)], given)
+        self.compute(shader, &[(shader, self.size.extend(1))], given)
     }
 
     /// Runs some of a shader's entry points in turn, each with at least so many threads, as one timed pass.
     pub(crate) fn compute(
         &mut self,
         shader: &'static str,
-        steps: &[(&'static str, UVec2)],
+        steps: &[(&'static str, UVec3)],
         given: &[&dyn Bindings],
     ) -> Result<()> {
         let mut dispatches = Vec::with_capacity(steps.len());
@@ -58,7 +60,7 @@ impl Recorder<'_> {
             pass.set_pipeline(&pipeline.inner);
             (0..).zip(&groups).for_each(|(index, group)| pass.set_bind_group(index, group.as_ref(), &[]));
             let [width, height, _] = pipeline.reflection.workgroup_size;
-            pass.dispatch_workgroups(threads.x.div_ceil(width), threads.y.div_ceil(height), 1);
+            pass.dispatch_workgroups(threads.x.div_ceil(width), threads.y.div_ceil(height), threads.z);
         }
         Ok(())
     }

@@ -25,9 +25,7 @@ struct Kept<T> {
 pub(crate) enum Image {
     /// Rasterized into, with this many samples.
     Attachment(TextureFormat, u32),
-    /// Written by a compute pass.
-    Storage(TextureFormat),
-    /// The same, as an array of this many layers.
+    /// Written by a compute pass, as an array of this many layers.
     Layers(TextureFormat, u32),
 }
 
@@ -82,7 +80,6 @@ impl Transients {
     fn create_image(&self, name: &str, size: UVec2, image: Image) -> TextureView {
         let (format, sample_count, layers, usage) = match image {
             Image::Attachment(format, samples) => (format, samples, None, TextureUsages::RENDER_ATTACHMENT),
-            Image::Storage(format) => (format, 1, None, TextureUsages::STORAGE_BINDING),
             Image::Layers(format, layers) => (format, 1, Some(layers), TextureUsages::STORAGE_BINDING),
         };
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {

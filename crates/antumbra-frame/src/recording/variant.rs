@@ -5,7 +5,7 @@ use wgpu::naga::Module;
 use super::TRACER_GROUP;
 use crate::error::Result;
 use crate::scene::{Scene, SdfCode, TextureCapacity};
-use crate::{Options, RenderError, Samples, StepCache};
+use crate::{Options, RenderError, Samples, StepCache, View};
 
 /// What shaders test with `#ifdef`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,9 +21,16 @@ pub(crate) enum Switch {
     Cutout,
     StepCache,
     CacheAhead,
+    SoftShadows,
+    AmbientOcclusion,
+    Glow,
+    Environment,
+    Clearcoat,
+    SeeThrough,
+    Linear,
 }
 
-const SWITCHES: [(Switch, &str); 11] = [
+const SWITCHES: [(Switch, &str); 18] = [
     (Switch::Multisampled, "MULTISAMPLED"),
     (Switch::Meshes, "MESHES"),
     (Switch::Sdfs, "SDFS"),
@@ -35,6 +42,13 @@ const SWITCHES: [(Switch, &str); 11] = [
     (Switch::Cutout, "CUTOUT"),
     (Switch::StepCache, "STEP_CACHE"),
     (Switch::CacheAhead, "CACHE_AHEAD"),
+    (Switch::SoftShadows, "SOFT_SHADOWS"),
+    (Switch::AmbientOcclusion, "AMBIENT_OCCLUSION"),
+    (Switch::Glow, "GLOW"),
+    (Switch::Environment, "ENVIRONMENT"),
+    (Switch::Clearcoat, "CLEARCOAT"),
+    (Switch::SeeThrough, "SEE_THROUGH"),
+    (Switch::Linear, "LINEAR"),
 ];
 
 /// All that a shader is specialised by.
@@ -42,7 +56,7 @@ const SWITCHES: [(Switch, &str); 11] = [
 pub(crate) struct Variant {
     switches: u32,
     pub(super) textures: Option<TextureCapacity>,
-    pub(super) tracer: Option<TracerShader>,
+    pub(crate) tracer: Option<TracerShader>,
     pub(super) sdf_code: Option<SdfCode>,
 }
 
@@ -63,7 +77,11 @@ impl Dependence {
 }
 
 impl Variant {
-    pub(crate) fn of(scene: &Scene, options: &Options, tracer: Option<TracerShader>) -> Self {
+    /// It has no tracer yet.
+    pub(crate) fn of(scene: &Scene, options: &Options) -> Self {
+        let is_lit = options.view == View::Lit;
+        let occludes = options.shadows && options.ambient_occlusion && is_lit;
+        let casts = options.shadows && scene.lights.count() > 0 && (is_lit || options.view == View::Shadow);
         let (textures, sdf_code) = (scene.textures.capacity(), scene.sdfs.code());
         let has_cache = sdf_code.is_some() && scene.sdfs.trees().has_cache();
         Self::default()
@@ -71,12 +89,23 @@ impl Variant {
             .with(Switch::Meshes, scene.draw_list.len() > 0)
             .with(Switch::Sdfs, sdf_code.is_some())
             .with(Switch::Textures, textures.is_some())
-            .with(Switch::Shadows, tracer.is_some())
+            .with(Switch::Shadows, casts || occludes)
+            .with(Switch::SoftShadows, casts && options.soft_shadows && scene.lights.any_has_size())
+            .with(Switch::AmbientOcclusion, occludes)
+            .with(Switch::Glow, scene.emitters.count() > 0 && sdf_code.is_some())
+            .with(Switch::Environment, scene.sky.environment.is_some())
+            .with(Switch::Clearcoat, scene.materials.any_has_clearcoat)
+            .with(Switch::SeeThrough, scene.materials.any_is_see_through && scene.draw_list.has_cutouts())
             .with(Switch::TiledLights, scene.lights.any_has_range())
             .with(Switch::OcclusionCulling, options.occlusion_culling)
             .with(Switch::StepCache, has_cache)
             .with(Switch::CacheAhead, has_cache && options.sdf.step_cache == StepCache::Ahead)
-            .with_parts(textures, tracer, sdf_code)
+            .with_parts(textures, None, sdf_code)
+    }
+
+    /// Whether a pass of this view needs the TLAS.
+    pub(crate) fn traces(&self, view: View) -> bool {
+        self.has(Switch::Shadows) || self.has(Switch::Glow) || self.has(Switch::SeeThrough) && view == View::Lit
     }
 
     pub(crate) fn has(&self, switch: Switch) -> bool {

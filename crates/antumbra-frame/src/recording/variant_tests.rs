@@ -1,4 +1,4 @@
-//! Needs no GPU: every variant of every shader is valid, and can be written for Vulkan, Metal and Direct3D.
+//! Needs no GPU: every shader is valid under its switches, and can be written for Vulkan, Metal and Direct3D.
 
 use std::collections::HashSet;
 
@@ -21,34 +21,44 @@ fn sdf_code(techniques: Techniques) -> SdfCode {
     SdfCode::of(&compiler.compile([&rough.union(ball(1).ring(3, 1.0)), &large]), false)
 }
 
-/// Every variant that a frame can have.
-fn all() -> Vec<Variant> {
-    let mut tracers = vec![None];
-    for (tracer, bits) in
-        [Tracer::RayQuery, Tracer::Compute].into_iter().flat_map(|it| (0..8).map(move |bits| (it, bits)))
-    {
-        let mut shader = TracerShader::new(tracer);
-        [shader.has_static, shader.has_dynamic, shader.has_cutouts] = [1, 2, 4].map(|bit| bits & bit != 0);
-        tracers.push(Some(shader));
-    }
+/// The nearest variant that a frame can have.
+fn possible(switches: u32, tracer: TracerShader, code: &SdfCode) -> Variant {
+    let mut variant = Variant { switches, ..Variant::default() };
+    let needs = [
+        (Switch::StepCache, Switch::Sdfs),
+        (Switch::CacheAhead, Switch::StepCache),
+        (Switch::LatePhase, Switch::OcclusionCulling),
+        (Switch::Glow, Switch::Sdfs),
+        (Switch::SeeThrough, Switch::Meshes),
+        (Switch::SoftShadows, Switch::Shadows),
+        (Switch::AmbientOcclusion, Switch::Shadows),
+    ];
+    needs.into_iter().for_each(|(switch, needed)| variant.set(switch, variant.has(switch) && variant.has(needed)));
+    let textures = variant.has(Switch::Textures).then_some(TextureCapacity { textures: 4, samplers: 2 });
+    let tracer = if variant.has(Switch::Meshes) { tracer } else { TracerShader::new(tracer.tracer) };
+    let code = variant.has(Switch::Sdfs).then(|| code.clone());
+    variant.with_parts(textures, Some(tracer), code)
+}
+
+fn tracer(bits: u32) -> TracerShader {
+    let mut shader = TracerShader::new(if bits & 8 != 0 { Tracer::Compute } else { Tracer::RayQuery });
+    [shader.has_static, shader.has_dynamic, shader.has_cutouts] = [1, 2, 4].map(|bit| bits & bit != 0);
+    shader
+}
+
+const ALL_ON: u32 = (1 << SWITCHES.len()) - 1;
+
+/// There are millions. These have each switch alone, each one missing, each tracer, and a spread of mixtures.
+fn samples() -> Vec<Variant> {
     let code = sdf_code(Techniques::default());
-    let complete = |variant: Variant, tracer: Option<TracerShader>| {
-        let textures = variant.has(Switch::Textures).then_some(TextureCapacity { textures: 4, samplers: 2 });
-        let has_instances = tracer.is_some_and(|it| it.has_static || it.has_dynamic || it.has_cutouts);
-        let is_possible = variant.has(Switch::Shadows) == tracer.is_some()
-            && (variant.has(Switch::Meshes) || !has_instances)
-            && (variant.has(Switch::Sdfs) || !variant.has(Switch::StepCache))
-            && (variant.has(Switch::StepCache) || !variant.has(Switch::CacheAhead))
-            && (variant.has(Switch::OcclusionCulling) || !variant.has(Switch::LatePhase));
-        let code = variant.has(Switch::Sdfs).then(|| code.clone());
-        is_possible.then(|| variant.with_parts(textures, tracer, code))
-    };
-    let switched = (0..1 << SWITCHES.len()).map(|switches| Variant { switches, ..Variant::default() });
-    switched.flat_map(|variant| tracers.iter().filter_map(move |tracer| complete(variant.clone(), *tracer))).collect()
+    let single = (0..SWITCHES.len()).flat_map(|bit| [1 << bit, ALL_ON ^ 1 << bit]);
+    let mixed = (0..32_u32).map(|index| index.wrapping_mul(0x9e37_79b9) >> 7 & ALL_ON);
+    let switches = [ALL_ON; 16].into_iter().chain(single).chain(mixed);
+    switches.zip(0..).map(|(switches, index)| possible(switches, tracer(index), &code)).collect()
 }
 
 pub(crate) fn everything() -> Variant {
-    all().pop().unwrap()
+    possible(ALL_ON, tracer(15), &sdf_code(Techniques::default()))
 }
 
 fn translate(module: &Module) -> std::result::Result<(), Box<dyn std::error::Error>> {
@@ -65,13 +75,14 @@ fn translate(module: &Module) -> std::result::Result<(), Box<dyn std::error::Err
 }
 
 #[test]
-fn every_shader_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
-    let variants = all();
+fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
+    let variants = samples();
     let mut jobs = Vec::new();
     for shader in Shader::all() {
-        let runs = |variant: &&Variant| {
-            (variant.tracer.is_some() || !shader.imports("tracer"))
-                && (variant.sdf_code.is_some() || !shader.name().starts_with("sdf_"))
+        let runs = |variant: &&Variant| match shader.name() {
+            "glow" => variant.has(Switch::Glow),
+            "see_through" => variant.has(Switch::SeeThrough),
+            name => variant.sdf_code.is_some() || !name.starts_with("sdf_"),
         };
         let (dependence, mut seen) = (Dependence::of(shader), HashSet::new());
         let distinct =

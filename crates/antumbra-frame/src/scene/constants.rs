@@ -1,9 +1,8 @@
-use antumbra_data::Anchor;
+use antumbra_data::{Anchor, Orthographic};
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, IVec3, UVec2, Vec3};
+use glam::{DVec2, DVec3, IVec3, UVec2, Vec2, Vec3};
 
-use super::Scene;
-use crate::View;
+use super::{Framing, Scene};
 
 /// `Frame` in the shaders.
 #[repr(C)]
@@ -26,25 +25,34 @@ pub(super) struct Constants {
     zenith: Vec3,
     view: u32,
     horizon: Vec3,
-    after_horizon: u32,
+    accumulated: u32,
     ground: Vec3,
-    after_ground: u32,
+    occlusion_reach: f32,
     size: UVec2,
-    after_size: UVec2,
+    jitter: Vec2,
+    to_clip_z: Vec2,
+    perspective: f32,
+    longest_list: u32,
+    emitter_count: u32,
+    tone_mapping: u32,
+    sky_opacity: f32,
+    resolve_exposure: f32,
 }
 
 impl Constants {
-    pub(super) fn of(scene: &Scene, size: UVec2, view: View, tlas: Anchor) -> Self {
-        let Scene { camera, sky, .. } = scene;
+    pub(super) fn of(scene: &Scene, framing: &Framing, tlas: Anchor) -> Self {
+        let (Scene { camera, sky, .. }, &Framing { size, options, accumulated, is_linear }) = (scene, framing);
         let [right, up, forward] = [DVec3::X, DVec3::Y, DVec3::NEG_Z].map(|axis| (camera.rotation * axis).as_vec3());
         let (eye_anchor, eye_offset) = Anchor::split(camera.eye);
+        let between_planes = |it: Orthographic| DVec2::new(-1.0, it.far) / (it.far - camera.near);
+        let exposure = scene.exposure.exp2();
         Self {
             right,
             near: camera.near as f32,
             up,
-            pixel_size: (2.0 * (camera.fov.to_radians() / 2.0).tan() / f64::from(size.y)) as f32,
+            pixel_size: (camera.view_height() / f64::from(size.y)) as f32,
             forward,
-            exposure: scene.exposure.exp2(),
+            exposure,
             eye_offset,
             light_count: scene.lights.count(),
             eye_anchor: eye_anchor.0,
@@ -54,11 +62,20 @@ impl Constants {
             eye_in_tlas: (camera.eye - tlas.position()).as_vec3(),
             batch_count: scene.draw_list.batch_count(),
             zenith: sky.zenith,
-            view: view as u32,
+            view: options.view as u32,
             horizon: sky.horizon,
+            accumulated,
             ground: sky.ground,
+            occlusion_reach: sky.occlusion_reach.min(1e18),
             size,
-            ..Self::zeroed()
+            jitter: framing.jitter(),
+            to_clip_z: camera.orthographic.map_or(DVec2::new(0.0, camera.near), between_planes).as_vec2(),
+            perspective: camera.orthographic.is_none().into(),
+            longest_list: scene.lights.longest_list(),
+            emitter_count: scene.emitters.count(),
+            tone_mapping: options.tone_mapping as u32,
+            sky_opacity: (!options.transparent_background).into(),
+            resolve_exposure: if is_linear { 0.0 } else { exposure },
         }
     }
 }
@@ -91,8 +108,18 @@ mod tests {
                 zenith,
                 view,
                 horizon,
+                accumulated,
                 ground,
-                size
+                occlusion_reach,
+                size,
+                jitter,
+                to_clip_z,
+                perspective,
+                longest_list,
+                emitter_count,
+                tone_mapping,
+                sky_opacity,
+                resolve_exposure
             }
         );
     }

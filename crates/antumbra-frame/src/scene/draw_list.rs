@@ -134,6 +134,10 @@ impl DrawList {
         self.batches.len() as u32
     }
 
+    pub(crate) fn has_cutouts(&self) -> bool {
+        self.runs.iter().any(|(state, _)| state.is_cutout)
+    }
+
     /// The batches that follow each other with one pipeline.
     pub(crate) fn runs(&self) -> &[(DrawState, Range<u32>)] {
         &self.runs

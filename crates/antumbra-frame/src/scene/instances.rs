@@ -181,12 +181,18 @@ fn entry_of((slot, kind, _): Written, instance: &Instance) -> Entry {
 
 /// Whether an edit to the assets can change how an instance that was not written is drawn or traced. An addition cannot.
 fn concerns_instances(assets: &Assets, earlier: &Assets) -> bool {
-    let traits = |material: &Material| (material.double_sided, material.alpha == Alpha::Opaque);
+    let traits = |material: &Material| (material.double_sided, is_cutout(material));
     let is_other_mesh = |(id, old): (_, &Mesh)| assets.meshes.get(id).is_none_or(|mesh| !std::ptr::eq(mesh, old));
     let is_other_material = |(id, old): (_, &Material)| assets.materials.get(id).map(traits) != Some(traits(old));
     assets.meshes.changes_since(&earlier.meshes).next().is_some() && earlier.meshes.iter().any(is_other_mesh)
         || assets.materials.changes_since(&earlier.materials).next().is_some()
             && earlier.materials.iter().any(is_other_material)
+}
+
+/// Whether the camera and the rays must ask, at each point, if there is a surface.
+#[inline]
+fn is_cutout(material: &Material) -> bool {
+    material.alpha != Alpha::Opaque || material.transmission > 0.0
 }
 
 /// `None` for an instance that is neither drawn nor traced.
@@ -199,7 +205,7 @@ fn kind_of(instance: &Instance, assets: &Assets) -> Option<Kind> {
         (false, true) => Faces::Clockwise,
         (false, false) => Faces::CounterClockwise,
     };
-    let state = DrawState { is_cutout: material.alpha != Alpha::Opaque, faces };
+    let state = DrawState { is_cutout: is_cutout(material), faces };
     Some(Kind { is_moving: instance.moving, state, mesh: instance.mesh.index() as u32 })
 }
 

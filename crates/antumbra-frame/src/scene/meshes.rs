@@ -1,31 +1,34 @@
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use antumbra_data::{Mesh, Store, Vertex};
-use antumbra_gpu::{GpuError, GrowingBuffer, Pool};
+use antumbra_data::{Deformation, FrameData, Mesh, MeshId, Store, Vertex};
+use antumbra_gpu::{GpuError, GrowingBuffer, Pool, Uploader};
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
-use wgpu::{Buffer, BufferUsages, Device, Queue};
+use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
+
+use crate::RenderError;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct GpuVertex {
     pub(crate) position: Vec3,
-    pub(crate) u: f32,
-    normal: Vec3,
-    pub(crate) v: f32,
-    tangent: [i16; 4],
+    tangent: [i8; 4],
+    pub(crate) uvs: [Vec2; 2],
+    normal: [i16; 4],
     pub(crate) color: [u16; 4],
 }
 
 impl From<&Vertex> for GpuVertex {
     fn from(vertex: &Vertex) -> Self {
         let tangent = vertex.tangent.truncate().normalize_or_zero().extend(vertex.tangent.w.clamp(-1.0, 1.0));
+        let normal = vertex.normal.normalize_or_zero().extend(0.0);
         Self {
             position: vertex.position,
-            u: vertex.uv.x,
-            normal: vertex.normal.normalize_or_zero(),
-            v: vertex.uv.y,
-            tangent: (tangent * 32767.0).to_array().map(|fraction| fraction as i16),
+            tangent: (tangent * 127.0).round().to_array().map(|fraction| fraction as i8),
+            uvs: [vertex.uv, vertex.second_uv],
+            normal: (normal * 32767.0).round().to_array().map(|fraction| fraction as i16),
             color: (vertex.color * 65535.0 + Vec4::splat(0.5)).to_array().map(|fraction| fraction as u16),
         }
     }
@@ -38,6 +41,13 @@ struct GpuMesh {
     first_vertex: u32,
     half_size: Vec3,
     first_triangle: u32,
+}
+
+impl GpuMesh {
+    fn of(mesh: &Mesh, place: &Place) -> Self {
+        let (first_vertex, first_triangle, bounds) = (place.vertices.start, place.triangles.start, mesh.bounds());
+        Self { centre: bounds.centre(), first_vertex, half_size: bounds.half_size(), first_triangle }
+    }
 }
 
 /// Where a mesh lies in the pools.
@@ -81,12 +91,34 @@ impl Meshes {
             let packed: Vec<_> = mesh.vertices().iter().map(GpuVertex::from).collect();
             let place =
                 Place { vertices: self.vertices.insert(&packed)?, triangles: self.triangles.insert(mesh.triangles())? };
-            let (first_vertex, first_triangle, bounds) = (place.vertices.start, place.triangles.start, mesh.bounds());
-            let record =
-                GpuMesh { centre: bounds.centre(), first_vertex, half_size: bounds.half_size(), first_triangle };
-            uploaded +=
-                self.records.write(index, &[record])? + (size_of_val(&*packed) + size_of_val(mesh.triangles())) as u64;
+            uploaded += self.records.write(index, &[GpuMesh::of(mesh, &place)])?
+                + (size_of_val(&*packed) + size_of_val(mesh.triangles())) as u64;
             self.places[index] = place;
+        }
+        Ok(uploaded)
+    }
+
+    /// Follows [`update`](Self::update). The new shapes are made on the CPU, where the BLAS need them too, and are added
+    /// to `shapes`.
+    pub(super) fn deform(
+        &mut self,
+        frame: &FrameData,
+        shapes: &mut BTreeMap<usize, Mesh>,
+        uploader: &mut Uploader,
+        encoder: &mut CommandEncoder,
+    ) -> Result<u64, RenderError> {
+        let posed = |(id, deformation): &(MeshId, Deformation)| {
+            let mesh = frame.assets.meshes.get(*id).filter(|mesh| !mesh.triangles().is_empty())?;
+            Some((id.index(), mesh.deformed(deformation)))
+        };
+        let mut uploaded = 0;
+        for (index, shape) in frame.deformations.par_iter().filter_map(posed).collect::<Vec<_>>() {
+            let shape = shape.map_err(|_| RenderError::Unsound(format!("the deformation of mesh {index}")))?;
+            let (place, vertex) = (&self.places[index], |at: usize| GpuVertex::from(&shape.vertices()[at]));
+            let (first, count) = (place.vertices.start as usize, place.vertices.len());
+            uploaded += uploader.write_each(encoder, self.vertices.buffer(), first, count, vertex)
+                + uploader.write(encoder, self.records.buffer(), index, &[GpuMesh::of(&shape, place)]);
+            shapes.insert(index, shape);
         }
         Ok(uploaded)
     }
@@ -115,7 +147,7 @@ mod tests {
     #[test]
     fn records_are_laid_out_as_the_shaders_read_them() {
         let module = crate::recording::module_with_everything("shade");
-        antumbra_shaders::assert_layout!(module, "Vertex", GpuVertex { position, u, normal, v, tangent, color });
+        antumbra_shaders::assert_layout!(module, "Vertex", GpuVertex { position, tangent, uvs, normal, color });
         antumbra_shaders::assert_layout!(module, "Mesh", GpuMesh { centre, first_vertex, half_size, first_triangle });
     }
 }

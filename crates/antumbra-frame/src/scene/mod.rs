@@ -1,30 +1,38 @@
 //! The scene as the GPU holds it. Each part uploads what changed, and returns how many bytes that was.
 
+mod albedo_table;
 mod constants;
 mod draw_list;
+mod emitters;
+mod framing;
 mod instances;
 mod lights;
 mod materials;
 mod meshes;
 mod mipmaps;
+mod panoramas;
 mod sdf_trees;
 mod sdfs;
 mod textures;
 
-use antumbra_data::{Anchor, Assets, Camera, FrameData, Mesh, Sky, Slot, Store};
-use antumbra_gpu::{GpuError, LEAST_SHARE, Uploader};
-use glam::{DVec3, UVec2};
+use antumbra_data::{Anchor, Assets, Camera, Deformation, FrameData, Mesh, Sky, Slot, Store};
+use antumbra_gpu::{GpuError, GrowingBuffer, LEAST_SHARE, Uploader};
+use glam::DVec3;
 use rayon::prelude::*;
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
 use self::constants::Constants;
 use self::draw_list::DrawList;
 pub(crate) use self::draw_list::{DrawState, Faces};
+use self::emitters::Emitters;
+pub(crate) use self::framing::Framing;
 use self::instances::Instances;
 use self::lights::Lights;
+pub(crate) use self::lights::tile_counts;
 use self::materials::Materials;
 pub(crate) use self::meshes::GpuVertex;
 use self::meshes::Meshes;
+use self::panoramas::Panoramas;
 pub(crate) use self::sdf_trees::SdfCode;
 use self::sdfs::Sdfs;
 pub(crate) use self::textures::TextureCapacity;
@@ -32,7 +40,7 @@ use self::textures::Textures;
 use crate::casters::Casters;
 use crate::error::Result;
 use crate::recording::Bindings;
-use crate::{Options, RenderError, Renderer, View};
+use crate::{RenderError, Renderer};
 
 #[derive(Debug)]
 pub(crate) struct Scene {
@@ -40,25 +48,32 @@ pub(crate) struct Scene {
     assets: Assets,
     pub(crate) camera: Camera,
     exposure: f32,
-    sky: Sky,
+    pub(crate) sky: Sky,
+    panoramas: Panoramas,
+    albedo_table: GrowingBuffer,
     pub(crate) meshes: Meshes,
     pub(crate) textures: Textures,
-    materials: Materials,
+    pub(crate) materials: Materials,
     pub(crate) instances: Instances,
     pub(crate) draw_list: DrawList,
     pub(crate) sdfs: Sdfs,
     pub(crate) lights: Lights,
+    pub(crate) emitters: Emitters,
     constants: Buffer,
     uploader: Uploader,
 }
 
 impl Scene {
-    pub(crate) fn new(device: &Device, queue: &Queue) -> Self {
-        Self {
+    pub(crate) fn new(device: &Device, queue: &Queue) -> Result<Self> {
+        let mut albedo_table = GrowingBuffer::new(device, queue, "the albedo table", BufferUsages::STORAGE);
+        albedo_table.write(0, &albedo_table::TABLE)?;
+        Ok(Self {
             assets: Assets::default(),
             camera: Camera::default(),
             exposure: 0.0,
             sky: Sky::default(),
+            panoramas: Panoramas::new(device, queue),
+            albedo_table,
             meshes: Meshes::new(device, queue),
             textures: Textures::new(device, queue),
             materials: Materials::new(device, queue),
@@ -66,6 +81,7 @@ impl Scene {
             draw_list: DrawList::new(device, queue),
             sdfs: Sdfs::new(device, queue),
             lights: Lights::new(device, queue),
+            emitters: Emitters::new(device, queue),
             constants: device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("frame"),
                 size: size_of::<Constants>() as u64,
@@ -73,7 +89,7 @@ impl Scene {
                 mapped_at_creation: false,
             }),
             uploader: Uploader::new(device),
-        }
+        })
     }
 
     /// Refuses a frame before any of it is taken in.
@@ -81,10 +97,10 @@ impl Scene {
         let unsound = |what: String| Err(RenderError::Unsound(what));
         GpuError::check_limit("lights", frame.lights.len() as u64, Renderer::MAX_LIGHTS as u64)?;
         GpuError::check_limit("SDF objects", frame.sdfs.len() as u64, Renderer::MAX_SDF_OBJECTS as u64)?;
-        if !frame.camera.is_sound() || !frame.exposure.exp2().is_finite() {
+        if !(frame.camera.is_sound() && frame.exposure.exp2().is_normal()) {
             return unsound("the camera".to_owned());
         }
-        if !(frame.sky.zenith + frame.sky.horizon + frame.sky.ground).is_finite() {
+        if !frame.sky.is_sound() {
             return unsound("the sky".to_owned());
         }
         if let Some(index) = frame.lights.iter().position(|light| !light.is_sound()) {
@@ -92,6 +108,12 @@ impl Scene {
         }
         if let Some(index) = frame.sdfs.iter().position(|(_, pose)| !pose.is_sound()) {
             return unsound(format!("the transform of SDF object {index}"));
+        }
+        let is_finite = |it: &Deformation| {
+            it.joints.iter().all(|joint| joint.is_finite()) && it.weights.iter().all(|weight| weight.is_finite())
+        };
+        if let Some((mesh, _)) = frame.deformations.iter().find(|(_, deformation)| !is_finite(deformation)) {
+            return unsound(format!("the deformation of mesh {}", mesh.index()));
         }
         let writes = frame.writes.par_iter().with_min_len(LEAST_SHARE);
         match writes.find_first(|(slot, instance)| slot.0 >= Slot::LIMIT || !instance.pose.is_sound()) {
@@ -104,13 +126,16 @@ impl Scene {
     pub(crate) fn update(
         &mut self,
         frame: &FrameData,
-        options: &Options,
+        framing: &Framing,
         casters: &mut Casters,
         encoder: &mut CommandEncoder,
     ) -> Result<u64> {
         let (assets, earlier) = (&frame.assets, &std::mem::replace(&mut self.assets, frame.assets.clone()));
-        (self.camera, self.exposure, self.sky) = (frame.camera, frame.exposure, frame.sky);
+        (self.camera, self.exposure, self.sky) = (frame.camera, frame.exposure, frame.sky.clone());
         let mut uploaded = self.meshes.update(&assets.meshes, &earlier.meshes)?;
+        assets.meshes.changes_since(&earlier.meshes).for_each(|(index, _)| drop(casters.shapes.remove(&index)));
+        uploaded += self.meshes.deform(frame, &mut casters.shapes, &mut self.uploader, encoder)?;
+        uploaded += self.panoramas.update(&frame.sky)?;
         uploaded += self.textures.update(&assets.textures, &earlier.textures)?;
         uploaded += self.materials.update(assets, earlier, &self.textures)?;
 
@@ -118,15 +143,14 @@ impl Scene {
         uploaded +=
             self.instances.update((frame, earlier), (&mut self.draw_list, casters), &mut self.uploader, encoder)?;
         uploaded += self.draw_list.upload(&self.meshes)?;
-        uploaded += self.sdfs.update((frame, earlier), options, &mut self.uploader, encoder)?;
-        let most_lights = if options.view == View::Shadow { 1 } else { usize::MAX };
-        let lights = &frame.lights[..frame.lights.len().min(most_lights)];
-        Ok(uploaded + self.lights.update(lights, frame.camera.eye, &mut self.uploader, encoder)?)
+        uploaded += self.sdfs.update((frame, earlier), &framing.options, &mut self.uploader, encoder)?;
+        uploaded += self.emitters.update((frame, earlier), &framing.options, &mut self.uploader, encoder)?;
+        Ok(uploaded + self.lights.update(frame, framing, &mut self.uploader, encoder)?)
     }
 
     /// Uploads the frame's constants, and ends the uploads.
-    pub(crate) fn set_view(&mut self, size: UVec2, view: View, tlas: Anchor, encoder: &mut CommandEncoder) -> u64 {
-        let constants = Constants::of(self, size, view, tlas);
+    pub(crate) fn set_view(&mut self, framing: &Framing, tlas: Anchor, encoder: &mut CommandEncoder) -> u64 {
+        let constants = Constants::of(self, framing, tlas);
         let uploaded = self.uploader.write(encoder, &self.constants, 0, &[constants]);
         self.uploader.finish(encoder);
         uploaded
@@ -148,7 +172,11 @@ impl Scene {
             ("meshes", self.meshes.records()),
             ("vertices", self.meshes.vertices()),
             ("indices", self.meshes.indices()),
-            ("materials", self.materials.buffer()),
+            ("materials", self.materials.records()),
+            ("maps", self.materials.maps()),
+            ("albedo_table", self.albedo_table.buffer()),
+            ("panoramas", self.panoramas.buffer()),
+            ("emitters", self.emitters.buffer()),
             ("lights", self.lights.buffer()),
             ("draw_list", self.draw_list.slots()),
             ("batches", self.draw_list.batches()),

@@ -7,9 +7,6 @@ use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, Device, Fil
 
 use super::mipmaps;
 
-/// `NO_TEXTURE` in the shaders.
-const NONE: u32 = u32::MAX;
-
 /// The lengths of the two binding arrays. They are powers of two, so that few additions change the shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TextureCapacity {
@@ -80,13 +77,10 @@ impl Textures {
         Ok(uploaded)
     }
 
-    /// How a material names a texture to the shaders.
-    pub(super) fn reference(&self, textures: &Store<Texture>, id: Option<TextureId>) -> u32 {
-        let reference = |id: TextureId| {
-            let wanted = textures.get(id)?.sampler;
-            Some((self.samplers.iter().position(|(sampler, _)| *sampler == wanted)? << 24 | id.index()) as u32)
-        };
-        id.and_then(reference).unwrap_or(NONE)
+    /// How a map names a texture to the shaders, unless that has been removed.
+    pub(super) fn reference(&self, textures: &Store<Texture>, id: TextureId) -> Option<u32> {
+        let wanted = textures.get(id)?.sampler;
+        Some((self.samplers.iter().position(|(sampler, _)| *sampler == wanted)? << 24 | id.index()) as u32)
     }
 
     /// `None` if there are no textures.

@@ -1,8 +1,8 @@
 //! What is seen, and how it is shaded.
 
-use antumbra_data::{Camera, Light, Material, Pose, Sky, Slot, linear_to_srgb, shapes};
+use antumbra_data::{Camera, Material, Pose, Slot, shapes};
 use antumbra_frame::{RenderError, Samples, Tracer, View};
-use glam::{DVec3, Mat3, Vec3};
+use glam::{DVec3, Mat3};
 
 use crate::set::{LIT, SKY, Set, at, cube, plane};
 
@@ -90,36 +90,6 @@ fn four_samples_give_an_edge_its_coverage() {
     (set.size, set.options.samples) = ([1, 1], Samples::Four);
     set.add(0, plane(40.0), at(20.0, 0.0, 0.0));
     assert!(set.draw().pixels[0][0].abs_diff(191) <= 1);
-}
-
-#[test]
-fn a_rough_floor_under_a_point_light_has_the_radiance_that_gltfs_brdf_gives() {
-    let (mut set, mut material) = (set(), Material::default());
-    (material.color, material.roughness) = ([0.5, 0.5, 0.5, 1.0].into(), 1.0);
-    set.material = set.frame.assets.materials.add(material);
-    (set.options.view, set.size, set.frame.sky) = (View::Lit, [1, 1], Sky::new(Vec3::ZERO, Vec3::ZERO, Vec3::ZERO));
-    set.add(0, plane(40.0), at(0.0, 0.0, 0.0));
-    set.frame.lights[0] = Light::point(DVec3::Y * 2.0, Vec3::splat(4.0 * std::f32::consts::PI), f32::INFINITY);
-    // π lux arrive. Head on, D = 1/π, V = 1/4 and F = 0.04; PBR Neutral then takes 0.04 away.
-    let expected = linear_to_srgb(0.96 * 0.5 + 0.04 / 4.0 - 0.04) * 255.0;
-    assert_eq!(set.draw().pixels[0][0], expected.round() as u8);
-}
-
-#[test]
-fn lights_with_a_range_light_the_same_pixels_as_they_do_one_at_a_time() {
-    let mut set = set();
-    (set.options.view, set.frame.sky) = (View::Lit, Sky::new(Vec3::ZERO, Vec3::ZERO, Vec3::ZERO));
-    set.add(0, plane(40.0), at(0.0, 0.0, 0.0));
-    let place = |index: u32| DVec3::new(f64::from(index % 7) * 1.2 - 3.6, 0.2, f64::from(index / 7) * 1.2 - 3.6);
-    let lights: Vec<_> = (0..49).map(|index| Light::point(place(index), Vec3::splat(0.1), 0.6)).collect();
-    set.frame.lights.clone_from(&lights);
-    let together = set.draw().pixels;
-    let mut brightest = vec![[0, 0, 0, 255]; together.len()];
-    for light in lights {
-        set.frame.lights = vec![light];
-        brightest.iter_mut().zip(set.draw().pixels).for_each(|(sum, pixel)| *sum = pixel.max(*sum));
-    }
-    assert!(together == brightest && together.iter().filter(|pixel| pixel[0] > 0).count() > 2000);
 }
 
 #[test]

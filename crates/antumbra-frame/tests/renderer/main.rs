@@ -1,9 +1,15 @@
 //! The renderer, driven by frame data that is written out here.
 #![cfg(test)]
 
+mod cameras;
+mod deformations;
 mod drawing;
+mod effects;
+mod light;
 mod movers;
+mod normal_maps;
 mod picking;
 mod sdfs;
+mod see_through;
 mod set;
 mod shadows;

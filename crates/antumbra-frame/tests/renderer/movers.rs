@@ -115,7 +115,7 @@ fn a_still_scene_uploads_no_instance_and_builds_nothing_once_compaction_has_sett
         assert!(!stats.is_compacting);
         assert_eq!((stats.instance_writes, stats.static_builds, stats.dynamic_builds), (0, 0, 0));
         // The frame's constants, and its one light.
-        assert_eq!(stats.uploaded_bytes, 176 + 32);
+        assert_eq!(stats.uploaded_bytes, 208 + 64);
     });
 }
 

@@ -1,8 +1,10 @@
-use antumbra_data::{Camera, FrameData, Instance, Light, Material, MaterialId, Mesh, Pose, Sdf, SdfId, Slot, shapes};
+use antumbra_data::{
+    Camera, FrameData, Instance, Light, Material, MaterialId, Mesh, Pose, Sdf, SdfId, Sky, Slot, shapes,
+};
 use antumbra_frame::{FrameStats, Options, Renderer, Samples, Settings, Tracer, View};
 use antumbra_gpu::Gpu;
 use antumbra_sdf::{Node, Shape};
-use glam::{DVec2, DVec3, Mat3, Vec2, Vec3};
+use glam::{DVec2, DVec3, Mat3, Vec2, Vec3, Vec4};
 
 /// The shadow view's greys.
 pub(crate) const LIT: u8 = 255;
@@ -20,6 +22,14 @@ pub(crate) struct Set {
     pub(crate) material: MaterialId,
     /// The last frame's.
     pub(crate) stats: FrameStats,
+}
+
+/// A set that is [dark](Set::darken), and whose objects are white and Lambertian.
+pub(crate) fn dark_set() -> Set {
+    let mut set = Set::new(Tracer::Compute, |_| {});
+    set.darken();
+    set.paint(|_| {});
+    set
 }
 
 pub(crate) fn with_each_tracer(test: impl Fn(Set)) {
@@ -86,37 +96,82 @@ impl Set {
         id
     }
 
+    /// The lit view, with no light and a black sky.
+    pub(crate) fn darken(&mut self) {
+        (self.options.view, self.frame.sky) = (View::Lit, Sky::even(Vec3::ZERO));
+        self.frame.lights.clear();
+    }
+
+    /// Makes the material that the next objects get: a white Lambertian one, with some edits.
+    pub(crate) fn paint(&mut self, edit: impl FnOnce(&mut Material)) {
+        let mut material = Material::default();
+        (material.color, material.specular) = (Vec4::ONE, 0.0);
+        edit(&mut material);
+        self.material = self.frame.assets.materials.add(material);
+    }
+
+    /// The mean radiance of some frames, which must be finite.
+    pub(crate) fn measure(&mut self, frames: u32) -> Picture<Vec4> {
+        let target = self.renderer.create_linear_target(self.size).unwrap();
+        for frame in 0..frames {
+            self.options.accumulate = frame > 0;
+            self.render(&target);
+        }
+        self.options.accumulate = false;
+        let picture = self.read::<Vec4>(&target);
+        assert!(picture.pixels.iter().all(|pixel| pixel.is_finite()));
+        picture
+    }
+
     /// Renders the frame, and empties its changes for the next.
     pub(crate) fn draw(&mut self) -> Picture {
         let target = self.renderer.create_target(self.size).unwrap();
-        self.stats = self.renderer.render(&self.frame, &target, &self.options).unwrap();
+        self.render(&target);
+        self.read(&target)
+    }
+
+    fn render(&mut self, target: &wgpu::Texture) {
+        self.stats = self.renderer.render(&self.frame, target, &self.options).unwrap();
         self.frame.writes.clear();
         self.frame.removals.clear();
-        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &target).unwrap();
-        Picture { pixels: bytes.as_chunks().0.to_vec(), size: self.size, camera: self.frame.camera }
+        self.frame.deformations.clear();
+    }
+
+    fn read<T: bytemuck::Pod>(&self, target: &wgpu::Texture) -> Picture<T> {
+        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, target).unwrap();
+        Picture { pixels: bytemuck::pod_collect_to_vec(&bytes), size: self.size, camera: self.frame.camera }
     }
 }
 
-pub(crate) struct Picture {
-    pub(crate) pixels: Vec<[u8; 4]>,
+/// Each channel is within a share of what is expected.
+#[track_caller]
+pub(crate) fn assert_near(found: Vec4, expected: impl Into<Vec3>, share: f32) {
+    let expected = expected.into();
+    assert!((found.truncate() - expected).abs().cmple(expected * share + 1e-5).all(), "{found} is not {expected}");
+}
+
+pub(crate) struct Picture<T = [u8; 4]> {
+    pub(crate) pixels: Vec<T>,
     size: [u32; 2],
     camera: Camera,
 }
 
-impl Picture {
+impl<T: Copy> Picture<T> {
     /// Where a point of the world is, in pixels.
     pub(crate) fn place_of(&self, x: f64, y: f64, z: f64) -> Vec2 {
         let seen = self.camera.rotation.inverse() * (DVec3::new(x, y, z) - self.camera.eye);
         let size = DVec2::from(self.size.map(f64::from));
-        let scale = size.y / 2.0 / (self.camera.fov.to_radians() / 2.0).tan() / -seen.z;
+        let scale = size.y / self.camera.view_height() / if self.camera.orthographic.is_some() { 1.0 } else { -seen.z };
         (size / 2.0 + DVec2::new(seen.x, -seen.y) * scale).as_vec2()
     }
 
-    pub(crate) fn color_at(&self, x: f64, y: f64, z: f64) -> [u8; 4] {
+    pub(crate) fn color_at(&self, x: f64, y: f64, z: f64) -> T {
         let pixel = self.place_of(x, y, z).as_uvec2();
         self.pixels[(pixel.y * self.size[0] + pixel.x) as usize]
     }
+}
 
+impl Picture {
     pub(crate) fn grey_at(&self, x: f64, y: f64, z: f64) -> u8 {
         self.color_at(x, y, z)[0]
     }
@@ -126,7 +181,7 @@ impl Picture {
         let [width, _] = self.size;
         self.pixels.iter().zip(0..).map(move |(pixel, index)| {
             let centre = DVec2::new((index % width).into(), (index / width).into()) + 0.5;
-            (pixel[0], self.camera.direction_through(centre, self.size.map(f64::from).into()))
+            (pixel[0], self.camera.ray_through(centre, self.size.map(f64::from).into()).1)
         })
     }
 

@@ -1,6 +1,6 @@
 //! Where shadows fall, and where they must not.
 
-use antumbra_data::{Alpha, Camera, ColorSpace, Filter, Light, Material, Pose, Texture, shapes};
+use antumbra_data::{Alpha, Camera, ColorSpace, Filter, Light, Map, Material, Pose, Texture, shapes};
 use glam::{DVec3, Mat3, Quat, Vec3};
 
 use crate::set::{DARK, LIT, Picture, SKY, Set, at, cube, plane, with_each_tracer};
@@ -116,7 +116,7 @@ fn a_cut_out_is_seen_and_casts_only_where_it_is_solid() {
         let mut texture = Texture::new([2, 1], vec![0, 0, 0, 255, 0, 0, 0, 0], ColorSpace::Srgb).unwrap();
         texture.sampler.magnify = Filter::Nearest;
         let mut leaf = Material::default();
-        (leaf.color_texture, leaf.alpha) = (Some(set.frame.assets.textures.add(texture)), Alpha::Cutout(0.5));
+        (leaf.maps.color, leaf.alpha) = (Some(Map::new(set.frame.assets.textures.add(texture))), Alpha::Cutout(0.5));
         set.material = set.frame.assets.materials.add(leaf);
         set.add(1, plane(1.0), at(1.0, 3.0, 0.0));
         let picture = set.draw();

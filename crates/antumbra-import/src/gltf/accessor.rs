@@ -1,5 +1,6 @@
 //! Reads accessors of every form: interleaved, normalized and sparse.
 
+use glam::Vec4;
 use gltf::json::accessor::{ComponentType, sparse::Sparse};
 use gltf::json::buffer::View;
 use gltf::json::validation::USize64;
@@ -19,55 +20,67 @@ struct Layout {
     count: usize,
 }
 
-/// Vectors of up to four numbers. Components that the accessor lacks are `fill`'s.
-pub(super) fn vectors(document: &Document, index: Index<Accessor>, fill: [f32; 4]) -> Fallible<Vec<[f32; 4]>> {
+/// All of its numbers, one element after another, and how many an element has.
+pub(super) fn numbers(document: &Document, index: Index<Accessor>) -> Fallible<(Vec<f32>, usize)> {
     let is_normalized = item(&document.root.accessors, index, "accessor")?.normalized;
-    read(document, index, |component, bytes| {
-        let mut vector = fill;
-        for (number, bytes) in vector.iter_mut().zip(bytes.chunks_exact(component.size())) {
-            let (value, largest) = match component {
-                ComponentType::F32 => (f32::from_bits(unsigned(bytes)), 1.0),
-                ComponentType::I8 => (f32::from(unsigned(bytes) as i8), 127.0),
-                ComponentType::U8 => (unsigned(bytes) as f32, 255.0),
-                ComponentType::I16 => (f32::from(unsigned(bytes) as i16), 32767.0),
-                ComponentType::U16 => (unsigned(bytes) as f32, 65535.0),
-                ComponentType::U32 => (unsigned(bytes) as f32, u32::MAX as f32),
-            };
-            *number = if is_normalized { (value / largest).max(-1.0) } else { value };
-        }
-        vector
+    read(document, index, |component, bits| {
+        let (value, largest) = match component {
+            ComponentType::F32 => (f32::from_bits(bits), 1.0),
+            ComponentType::I8 => (f32::from(bits as i8), 127.0),
+            ComponentType::U8 => (bits as f32, 255.0),
+            ComponentType::I16 => (f32::from(bits as i16), 32767.0),
+            ComponentType::U16 => (bits as f32, 65535.0),
+            ComponentType::U32 => (bits as f32, u32::MAX as f32),
+        };
+        if is_normalized && component != ComponentType::F32 { (value / largest).max(-1.0) } else { value }
     })
 }
 
+/// Its elements, filled up from (0, 0, 0, 1). There must be `count` of them, if that is given.
+pub(super) fn vectors(document: &Document, index: Index<Accessor>, count: Option<usize>) -> Fallible<Vec<Vec4>> {
+    let given = item(&document.root.accessors, index, "accessor")?.count.0;
+    if let Some(count) = count.filter(|&count| count as u64 != given) {
+        return Err(format!("accessor {index} has {given} elements, where there should be {count}"));
+    }
+    let (numbers, width) = numbers(document, index)?;
+    let vector = |element: &[f32]| Vec4::from([0, 1, 2, 3].map(|lane| *element.get(lane).unwrap_or(&Vec4::W[lane])));
+    Ok(numbers.chunks(width).map(vector).collect())
+}
+
 pub(super) fn indices(document: &Document, index: Index<Accessor>) -> Fallible<Vec<u32>> {
-    read(document, index, |component, bytes| unsigned(&bytes[..component.size()]))
+    Ok(read(document, index, |_, bits| bits)?.0)
 }
 
 fn unsigned(little_endian: &[u8]) -> u32 {
     little_endian.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte))
 }
 
-fn read<T: Clone>(
+fn read<T: Clone + Default>(
     document: &Document,
     index: Index<Accessor>,
-    decode: impl Fn(ComponentType, &[u8]) -> T,
-) -> Fallible<Vec<T>> {
+    decode: impl Fn(ComponentType, u32) -> T,
+) -> Fallible<(Vec<T>, usize)> {
     let accessor = item(&document.root.accessors, index, "accessor")?;
     let read = || {
-        if accessor.count.0 > MOST_ELEMENTS {
-            return Err(format!("its {} elements are more than the limit of {MOST_ELEMENTS}", accessor.count.0));
-        }
         let component = known(accessor.component_type, "component type")?.0;
-        let layout = Layout {
-            component,
-            width: known(accessor.type_, "type")?.multiplicity(),
-            count: accessor.count.0 as usize,
+        let width = known(accessor.type_, "type")?.multiplicity();
+        // A matrix counts once for each column.
+        let most = MOST_ELEMENTS / width.div_ceil(4) as u64;
+        if accessor.count.0 > most {
+            return Err(format!("its {} elements are more than the limit of {most}", accessor.count.0));
+        }
+        let layout = Layout { component, width, count: accessor.count.0 as usize };
+        let decode_into = |element: &mut [T], bytes: &[u8]| {
+            let numbers = bytes.chunks_exact(component.size()).map(|bytes| decode(component, unsigned(bytes)));
+            element.iter_mut().zip(numbers).for_each(|(place, number)| *place = number);
         };
-        let decode = |bytes| decode(component, bytes);
-        let mut values = match accessor.buffer_view {
-            Some(view) => elements(document, view, accessor.byte_offset, layout)?.map(decode).collect(),
-            None => vec![decode(&[0; 64][..layout.width * component.size()]); layout.count],
-        };
+        let stored =
+            accessor.buffer_view.map(|view| elements(document, view, accessor.byte_offset, layout)).transpose()?;
+        let mut values = vec![T::default(); layout.count * width];
+        values
+            .chunks_mut(width)
+            .zip(stored.into_iter().flatten())
+            .for_each(|(element, bytes)| decode_into(element, bytes));
         if let Some(Sparse { count, indices, values: replacements, .. }) = &accessor.sparse {
             let (component, count) = (known(indices.component_type, "sparse index type")?.0, count.0 as usize);
             let places = elements(
@@ -83,10 +96,11 @@ fn read<T: Clone>(
                 Layout { count, ..layout },
             )?;
             for (place, bytes) in places.zip(bytes) {
-                *values.get_mut(unsigned(place) as usize).ok_or("a sparse index is out of range")? = decode(bytes);
+                let element = values.chunks_mut(width).nth(unsigned(place) as usize);
+                decode_into(element.ok_or("a sparse index is out of range")?, bytes);
             }
         }
-        Ok(values)
+        Ok((values, width))
     };
     read().map_err(|cause| format!("accessor {index}: {cause}"))
 }

@@ -1,12 +1,13 @@
 use std::borrow::Cow;
 use std::path::{Component, Path};
+use std::sync::OnceLock;
 
 use base64::Engine;
 use gltf::json::buffer::View;
 use gltf::json::{Index, Root};
 use serde_json::Value;
 
-use super::item;
+use super::{extensions, item, meshopt, schema};
 use crate::error::Fallible;
 use crate::files::{Source, text_of};
 
@@ -14,7 +15,10 @@ use crate::files::{Source, text_of};
 pub(super) struct Document<'a> {
     pub(super) source: Source<'a>,
     pub(super) root: Root,
+    pub(super) materials: Vec<schema::Material>,
     buffers: Vec<Vec<u8>>,
+    /// By buffer view, once a compressed one has been asked for.
+    decompressed: Vec<OnceLock<Fallible<Vec<u8>>>>,
 }
 
 impl<'a> Document<'a> {
@@ -22,25 +26,36 @@ impl<'a> Document<'a> {
         let bytes = source.bytes()?;
         let (json, mut binary) =
             if bytes.starts_with(b"glTF") { split_glb(&bytes)? } else { (Cow::from(&bytes), None) };
-        let root = parse(&text_of(&json)?)?;
+        let (root, materials) = parse(&text_of(&json)?)?;
         let read = |(index, buffer): (usize, &gltf::json::Buffer)| match &buffer.uri {
+            _ if meshopt::is_fallback(buffer) => Ok(Vec::new()),
             Some(uri) => read_uri(source, uri).map_err(|cause| format!("buffer {index}: {cause}")),
             None => Ok(binary.take().unwrap_or_default().into_owned()),
         };
         let buffers = root.buffers.iter().enumerate().map(read).collect::<Fallible<_>>()?;
-        Ok(Self { source, root, buffers })
+        let decompressed = vec![OnceLock::new(); root.buffer_views.len()];
+        Ok(Self { source, root, materials, buffers, decompressed })
     }
 
     /// A buffer view's bytes, and its stride if it has one.
     pub(super) fn view(&self, index: Index<View>) -> Fallible<(&[u8], Option<usize>)> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
-        item(&self.root.buffers, view.buffer, "buffer")?;
-        let (buffer, start) =
-            (&self.buffers[view.buffer.value()], view.byte_offset.map_or(0, |offset| offset.0 as usize));
-        let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize));
-        let cause =
-            || format!("buffer view {index} runs past the {} bytes of its buffer; is a file cut short?", buffer.len());
-        Ok((bytes.ok_or_else(cause)?, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+        let bytes = || match meshopt::compression_of(view)? {
+            Some(it) => {
+                let decompress = || it.decompress(self.stretch(it.buffer, it.byte_offset, it.byte_length)?);
+                self.decompressed[index.value()].get_or_init(decompress).as_deref().map_err(String::clone)
+            }
+            None => self.stretch(view.buffer, view.byte_offset.map_or(0, |it| it.0), view.byte_length.0),
+        };
+        let bytes = bytes().map_err(|cause| format!("buffer view {index}: {cause}"))?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+
+    fn stretch(&self, buffer: Index<gltf::json::Buffer>, start: u64, length: u64) -> Fallible<&[u8]> {
+        item(&self.root.buffers, buffer, "buffer")?;
+        let buffer = &self.buffers[buffer.value()];
+        let bytes = buffer.get(start as usize..).and_then(|rest| rest.get(..length as usize));
+        bytes.ok_or_else(|| format!("it runs past the {} bytes of its buffer; is a file cut short?", buffer.len()))
     }
 }
 
@@ -54,7 +69,7 @@ fn split_glb(bytes: &[u8]) -> Fallible<Chunks<'_>> {
     Ok((glb.json, glb.bin))
 }
 
-fn parse(text: &str) -> Fallible<Root> {
+fn parse(text: &str) -> Fallible<(Root, Vec<schema::Material>)> {
     let mut json: Value =
         serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| format!("not valid JSON: {error}"))?;
     match json.pointer("/asset/version").and_then(Value::as_str) {
@@ -62,11 +77,17 @@ fn parse(text: &str) -> Fallible<Root> {
         Some(version) => return Err(format!("is glTF {version}; export it as glTF 2.0")),
         None => return Err("is not glTF: it has no `asset.version`".to_owned()),
     }
+    if let Some(least) = json.pointer("/asset/minVersion").and_then(Value::as_str).filter(|least| *least != "2.0") {
+        return Err(format!("needs a reader of glTF {least}; export it as glTF 2.0"));
+    }
     // Before the schema, which such a file need not fit.
-    let required: Vec<String> = serde_json::from_value(json["extensionsRequired"].clone()).unwrap_or_default();
-    let lacking: Vec<_> = super::unsupported(&required).collect();
-    if !lacking.is_empty() {
-        return Err(format!("needs {}, which Antumbra lacks; export it without", lacking.join(", ")));
+    extensions::check_required(
+        &serde_json::from_value::<Vec<_>>(json["extensionsRequired"].clone()).unwrap_or_default(),
+    )?;
+    // A channel without a node belongs to an extension.
+    for animation in json["animations"].as_array_mut().into_iter().flatten() {
+        let channels = animation.get_mut("channels").and_then(Value::as_array_mut);
+        channels.into_iter().for_each(|channels| channels.retain(|it| it.pointer("/target/node").is_some()));
     }
     // The schema demands this of a scene, which glTF does not.
     for scene in json["scenes"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
@@ -74,7 +95,9 @@ fn parse(text: &str) -> Fallible<Root> {
     }
     json.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
     drop_zero_fractions(&mut json);
-    serde_path_to_error::deserialize(json).map_err(|error| format!("not valid glTF: {error}"))
+    let materials = json.as_object_mut().and_then(|members| members.remove_entry("materials"));
+    let schema::Materials { materials } = extensions::fitted(&Value::from_iter(materials))?;
+    Ok((extensions::fitted(&json)?, materials))
 }
 
 /// glTF lets an integer be written as `2.0`, and the schema does not.

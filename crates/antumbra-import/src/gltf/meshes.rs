@@ -1,10 +1,10 @@
 use std::collections::{BTreeSet, HashMap};
 
-use antumbra_data::{Assets, Mesh, Vertex};
+use antumbra_data::{Assets, Displacement, Influence, Mesh, Vertex};
 use antumbra_world::MeshInstance;
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use gltf::json::Index;
-use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::mesh::{Mode, MorphTarget, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use rayon::prelude::*;
 
@@ -20,59 +20,102 @@ pub(super) fn load(
     let mut primitives = Vec::new();
     for &index in used {
         let mesh = item(&document.root.meshes, Index::new(index as u32), "mesh")?;
-        primitives.extend(mesh.primitives.iter().map(|primitive| (index, primitive)));
+        primitives.extend(mesh.primitives.iter().map(|it| (index, it, it.material.map(|it| it.value()))));
     }
-    let used_materials = primitives.iter().map(|(_, primitive)| primitive.material.map(|it| it.value())).collect();
-    let read =
-        |&(index, primitive): &(usize, _)| read(document, primitive).map_err(|cause| format!("mesh {index}: {cause}"));
-    let (materials, meshes) = rayon::join(
-        || materials::load(document, &used_materials, assets),
-        || primitives.par_iter().map(read).collect::<Vec<_>>(),
-    );
-    let (materials, meshes) = (materials?, meshes.into_iter().collect::<Fallible<Vec<_>>>()?);
-    if meshes.iter().any(Option::is_none) {
+    let used_materials = primitives.iter().map(|&(.., material)| material).collect();
+    let materials = materials::load(document, &used_materials, assets)?;
+    let ids: HashMap<_, _> = used_materials.iter().map(|it| (it, assets.materials.add(materials[it].0))).collect();
+    let read = |(index, primitive, material): &(usize, &Primitive, _)| {
+        read(document, primitive, &materials[material]).map_err(|cause| format!("mesh {index}: {cause}"))
+    };
+    let meshes = primitives.par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Fallible<Vec<_>>>()?;
+    if primitives.iter().any(|(_, primitive, _)| !has_triangles(primitive)) {
         tracing::warn!("{}: drawn without its points and lines", document.source.path.display());
     }
     let mut parts = HashMap::<_, Vec<_>>::new();
-    for ((index, primitive), mesh) in primitives.into_iter().zip(meshes) {
-        let material = materials[&primitive.material.map(|it| it.value())];
-        parts.entry(index).or_default().extend(mesh.map(|mesh| MeshInstance::new(assets.meshes.add(mesh), material)));
+    for ((index, _, material), mesh) in primitives.iter().zip(meshes) {
+        parts.entry(*index).or_default().extend(mesh.map(|it| MeshInstance::new(assets.meshes.add(it), ids[material])));
     }
     Ok(parts)
 }
 
+fn has_triangles(primitive: &Primitive) -> bool {
+    matches!(primitive.mode, Valid(Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan))
+}
+
 /// `None` for a primitive that has no triangles to draw.
-fn read(document: &Document, primitive: &Primitive) -> Fallible<Option<Mesh>> {
+fn read(document: &Document, primitive: &Primitive, (material, uv_sets): &materials::Loaded) -> Fallible<Option<Mesh>> {
     let mode = known(primitive.mode, "mode")?;
-    let positions = primitive.attributes.get(&Valid(Semantic::Positions));
-    let (Some(&positions), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) = (positions, mode) else {
-        return Ok(None);
+    let find = |semantic| primitive.attributes.get(&Valid(semantic)).copied();
+    let Some(positions) = find(Semantic::Positions).filter(|_| has_triangles(primitive)) else { return Ok(None) };
+    let vertex = |position: Vec4| Vertex::new(position.xyz(), Vec3::ZERO, Vec2::ZERO);
+    let mut vertices: Vec<_> = accessor::vectors(document, positions, None)?.into_iter().map(vertex).collect();
+    let count = vertices.len();
+    let values = |semantic| find(semantic).map(|index| accessor::vectors(document, index, Some(count))).transpose();
+    let mut attribute = |semantic: Semantic, set: fn(&mut Vertex, Vec4)| -> Fallible<bool> {
+        let set_all = |values: Vec<_>| vertices.iter_mut().zip(values).for_each(|(vertex, value)| set(vertex, value));
+        Ok(values(semantic)?.map(set_all).is_some())
     };
-    let vertex = |position| Vertex::new(Vec4::from(position).truncate(), Vec3::ZERO, Vec2::ZERO);
-    let mut vertices: Vec<_> = accessor::vectors(document, positions, [0.0; 4])?.into_iter().map(vertex).collect();
-    let mut attribute = |semantic: Semantic, set: fn(&mut Vertex, Vec4)| {
-        let Some(&index) = primitive.attributes.get(&Valid(semantic)) else { return Ok(false) };
-        let values = accessor::vectors(document, index, [0.0, 0.0, 0.0, 1.0])?;
-        if values.len() != vertices.len() {
-            return Err(format!("accessor {index} has {} elements for {} vertices", values.len(), vertices.len()));
-        }
-        vertices.iter_mut().zip(values).for_each(|(vertex, value)| set(vertex, value.into()));
-        Ok(true)
-    };
-    let has_normals = attribute(Semantic::Normals, |vertex, value| vertex.normal = value.truncate())?;
+    // Exporters leave NaN in the normals and tangents of triangles that have no area. Zero stands for none.
+    fn or_zero(value: Vec4) -> Vec4 {
+        if value.is_finite() { value } else { Vec4::ZERO }
+    }
+    let has_normals = attribute(Semantic::Normals, |vertex, value| vertex.normal = or_zero(value).xyz())?;
     // glTF says to ignore tangents that come without normals.
-    let has_tangents = has_normals && attribute(Semantic::Tangents, |vertex, value| vertex.tangent = value)?;
-    attribute(Semantic::TexCoords(0), |vertex, value| vertex.uv = Vec2::new(value.x, value.y))?;
+    let has_tangents = has_normals && attribute(Semantic::Tangents, |vertex, value| vertex.tangent = or_zero(value))?;
+    attribute(Semantic::TexCoords(uv_sets[0]), |vertex, value| vertex.uv = value.xy())?;
+    attribute(Semantic::TexCoords(uv_sets[1]), |vertex, value| vertex.second_uv = value.xy())?;
     attribute(Semantic::Colors(0), |vertex, value| vertex.color = value)?;
 
     let indices = match primitive.indices {
         Some(index) => accessor::indices(document, index)?,
-        None => (0..vertices.len() as u32).collect(),
+        None => (0..count as u32).collect(),
     };
-    let mesh = Mesh::new(vertices, triangles(&indices, mode)).map_err(|error| error.to_string())?;
-    let material = primitive.material.and_then(|index| document.root.materials.get(index.value()));
-    let needs_tangents = !has_tangents && material.is_some_and(|material| material.normal_texture.is_some());
-    Ok(Some(if needs_tangents { mesh.with_tangents() } else { mesh }))
+    let mut sets = Vec::new();
+    while let Some(set) =
+        values(Semantic::Joints(sets.len() as u32))?.zip(values(Semantic::Weights(sets.len() as u32))?)
+    {
+        sets.push(set);
+    }
+    let mesh = Mesh::new(vertices, triangles(&indices, mode)).and_then(|it| it.with_skin(influences(&sets, count)));
+    let mut mesh = mesh.map_err(|error| error.to_string())?;
+    for target in primitive.targets.iter().flatten() {
+        let displacements = displacements(document, target, count, has_normals)?;
+        mesh = mesh.with_target(&displacements).map_err(|error| error.to_string())?;
+    }
+    Ok(Some(match material.maps.normal.or(material.maps.clearcoat_normal).filter(|_| !has_tangents) {
+        Some(map) => mesh.with_tangents(|vertex| map.uv_of(vertex)),
+        None => mesh,
+    }))
+}
+
+/// From sets of four joints and their weights.
+fn influences(sets: &[(Vec<Vec4>, Vec<Vec4>)], vertices: usize) -> Vec<Influence> {
+    let of_vertex = |vertex: usize| {
+        let four = move |(joints, weights): &(Vec<Vec4>, Vec<Vec4>)| {
+            [0, 1, 2, 3].map(|lane| Influence { joint: joints[vertex][lane] as u16, weight: weights[vertex][lane] })
+        };
+        sets.iter().flat_map(four)
+    };
+    (0..vertices).flat_map(of_vertex).collect()
+}
+
+fn displacements(
+    document: &Document,
+    target: &MorphTarget,
+    count: usize,
+    has_normals: bool,
+) -> Fallible<Vec<Displacement>> {
+    let mut all = vec![Displacement::default(); count];
+    let mut attribute = |index: Option<_>, part: fn(&mut Displacement) -> &mut Vec3| -> Fallible<()> {
+        let values = index.map(|index| accessor::vectors(document, index, Some(count))).transpose()?;
+        all.iter_mut().zip(values.into_iter().flatten()).for_each(|(it, value)| *part(it) = value.xyz());
+        Ok(())
+    };
+    attribute(target.positions, |it| &mut it.position)?;
+    attribute(target.normals.filter(|_| has_normals), |it| &mut it.normal)?;
+    attribute(target.tangents, |it| &mut it.tangent)?;
+    Ok(all)
 }
 
 fn triangles(indices: &[u32], mode: Mode) -> Vec<[u32; 3]> {

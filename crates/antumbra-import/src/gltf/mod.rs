@@ -1,10 +1,14 @@
 //! glTF 2.0. The `gltf` crate serves as the schema; every index and range is checked here, where it is used.
 
 mod accessor;
+mod animations;
 mod document;
+mod extensions;
 mod materials;
 mod meshes;
+mod meshopt;
 mod nodes;
+mod schema;
 
 use antumbra_data::Assets;
 
@@ -13,26 +17,18 @@ use crate::error::Fallible;
 use crate::files::Source;
 use crate::model::Model;
 
-const SUPPORTED_EXTENSIONS: [&str; 2] = ["KHR_lights_punctual", "KHR_mesh_quantization"];
-
-pub(crate) fn load(source: Source, assets: &mut Assets) -> Fallible<Model> {
+pub(crate) fn load(source: Source, scene: Option<&str>, assets: &mut Assets) -> Fallible<Model> {
     let document = Document::read(source)?;
-    let (root, file) = (&document.root, source.path.display());
-    let ignored: Vec<_> = unsupported(&root.extensions_used).collect();
+    let root = &document.root;
+    let ignored: Vec<_> = extensions::unsupported(&root.extensions_used).collect();
     if !ignored.is_empty() {
-        tracing::warn!("{file}: drawn without {}", ignored.join(", "));
+        tracing::warn!("{}: drawn without {}", source.path.display(), ignored.join(", "));
     }
-    if !(root.animations.is_empty() && root.skins.is_empty()) {
-        tracing::warn!("{file}: drawn at rest, without its animations and skins");
-    }
-    let order = nodes::in_order(root)?;
-    let used_meshes = order.iter().filter_map(|(node, _)| node.mesh).map(|mesh| mesh.value()).collect();
+    let order = nodes::in_order(root, scene)?;
+    let used_meshes = order.iter().filter_map(|&(node, _)| Some(root.nodes[node].mesh?.value())).collect();
     let parts = meshes::load(&document, &used_meshes, assets)?;
-    nodes::model(root, &order, &parts)
-}
-
-fn unsupported(extensions: &[String]) -> impl Iterator<Item = &str> {
-    extensions.iter().map(String::as_str).filter(|name| !SUPPORTED_EXTENSIONS.contains(name))
+    let model = nodes::model(&document, &order, &parts, assets)?;
+    Model::check_size(model.entity_count()).map(|()| model)
 }
 
 /// The item that a file's index names.

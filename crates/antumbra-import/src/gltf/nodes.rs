@@ -1,23 +1,32 @@
 use std::collections::HashMap;
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use antumbra_data::Camera;
+use antumbra_data::{Assets, Camera, Light, Orthographic};
 use antumbra_world::{Lamp, MeshInstance, Transform};
-use glam::{DAffine3, DQuat, DVec3, Mat4, Quat, Vec3};
+use glam::{Affine3A, DAffine3, DQuat, DVec3, DVec4, Mat4, Quat, Vec3, Vec4, Vec4Swizzles};
 use gltf::json::extensions::scene::khr_lights_punctual::Type as LightType;
-use gltf::json::{Node, Root};
+use gltf::json::{Accessor, Index, Node, Root};
+use serde::Deserialize;
 
-use super::{item, known};
+use super::{Document, accessor, animations, extensions, item, known};
+use crate::choice::choose;
+use crate::defaults::SUN_RADIUS;
 use crate::error::Fallible;
-use crate::model::{Model, ModelNode};
+use crate::model::{Model, ModelCamera, ModelNode};
 
-/// A node, and where its parent is in the same list.
-type Listed<'a> = (&'a Node, Option<usize>);
+/// glTF's lights have no size. This is a bulb's radius, in metres.
+const BULB_RADIUS: f32 = 0.03;
 
-/// The nodes of the file's scene, or of its first, each after its parent.
-pub(super) fn in_order(root: &Root) -> Fallible<Vec<Listed<'_>>> {
-    let scene = root.scene.map(|index| item(&root.scenes, index, "scene")).transpose()?.or(root.scenes.first());
-    let mut pending: Vec<_> =
-        scene.ok_or("has no scene to draw")?.nodes.iter().rev().map(|&index| (index, None)).collect();
+/// A node's index in the file, and where its parent is in the same list.
+type Listed = (usize, Option<usize>);
+
+/// The nodes of the scene that is `wanted`, or of the file's own, or of its first. Each comes after its parent.
+pub(super) fn in_order(root: &Root, wanted: Option<&str>) -> Fallible<Vec<Listed>> {
+    let names: Vec<_> = root.scenes.iter().map(|scene| scene.name.as_deref()).collect();
+    let chosen = wanted.map(|wanted| choose("scene", wanted, &names)).transpose()?.map(|it| Index::new(it as u32));
+    let scene = chosen.or(root.scene).map(|index| item(&root.scenes, index, "scene")).transpose()?;
+    let roots = &scene.or(root.scenes.first()).ok_or("has no scene to draw")?.nodes;
+    let mut pending: Vec<_> = roots.iter().rev().map(|&index| (index, None)).collect();
     let (mut order, mut is_listed) = (Vec::new(), vec![false; root.nodes.len()]);
     while let Some((index, parent)) = pending.pop() {
         let node = item(&root.nodes, index, "node")?;
@@ -25,23 +34,57 @@ pub(super) fn in_order(root: &Root) -> Fallible<Vec<Listed<'_>>> {
             return Err(format!("node {index} has two parents, or is its own ancestor"));
         }
         pending.extend(node.children.iter().flatten().rev().map(|&child| (child, Some(order.len()))));
-        order.push((node, parent));
+        order.push((index.value(), parent));
     }
     Ok(order)
 }
 
-pub(super) fn model(root: &Root, order: &[Listed], parts: &HashMap<usize, Vec<MeshInstance>>) -> Fallible<Model> {
-    let (mut model, mut places) = (Model::default(), Vec::new());
-    for &(node, parent) in order {
-        let transform = transform_of(node);
-        let place = parent.map_or(DAffine3::IDENTITY, |parent| places[parent]) * transform.affine();
-        if !place.as_affine3().is_finite() {
-            return Err(format!("the transform of node {:?} is not finite", node.name.as_deref().unwrap_or_default()));
-        }
-        places.push(place);
-        model.camera = model.camera.or(camera_of(root, node, place)?);
+pub(super) fn model(
+    document: &Document,
+    order: &[Listed],
+    parts: &HashMap<usize, Vec<MeshInstance>>,
+    assets: &Assets,
+) -> Fallible<Model> {
+    let root = &document.root;
+    let places = order.iter().enumerate().map(|(place, &(index, _))| (index, place)).collect();
+    let (mut model, mut worlds) =
+        (Model { clips: animations::load(document, &places)?, ..Model::default() }, Vec::new());
+    model.cameras = root.cameras.iter().map(|it| ModelCamera { name: it.name.clone(), placed: None }).collect();
+    for &(index, parent) in order {
+        let (node, transform) = (&root.nodes[index], transform_of(&root.nodes[index]));
+        let world = parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]) * transform.affine();
+        worlds.push(world);
         let parts = node.mesh.and_then(|mesh| parts.get(&mesh.value())).cloned().unwrap_or_default();
-        model.nodes.push(ModelNode { parent, transform, parts, lamp: lamp_of(root, node)? });
+        let read = || {
+            if !world.as_affine3().is_finite() {
+                return Err("its transform is not finite".to_owned());
+            }
+            let mesh_weights = node.mesh.and_then(|mesh| root.meshes[mesh.value()].weights.as_ref());
+            let weights = node.weights.as_ref().or(mesh_weights).into_iter().flatten().map(|&it| it.into()).collect();
+            let used_joints = || parts.iter().filter_map(|it| Some(assets.meshes.get(it.mesh)?.joint_count())).max();
+            let joints =
+                node.skin.map_or(Ok(Vec::new()), |it| joints_of(document, it, &places, used_joints().unwrap_or(0)))?;
+            let (copies, lamp) = (copies_of(document, node)?, lamp_of(root, node)?);
+            let camera = node.camera.map(|it| item(&root.cameras, it, "camera")).transpose()?.and_then(lens_of);
+            Ok((
+                ModelNode {
+                    name: node.name.clone(),
+                    parent,
+                    transform,
+                    parts: parts.clone(),
+                    copies,
+                    joints,
+                    weights,
+                    lamp,
+                },
+                camera,
+            ))
+        };
+        let (made, camera) = read().map_err(|cause: String| format!("node {index}: {cause}"))?;
+        if let Some((index, camera)) = node.camera.zip(camera) {
+            model.cameras[index.value()].placed.get_or_insert((model.nodes.len(), camera));
+        }
+        model.nodes.push(made);
     }
     Ok(model)
 }
@@ -62,15 +105,70 @@ fn transform_of(node: &Node) -> Transform {
     }
 }
 
-/// `None` also for an orthographic camera, and for one that can make no picture.
-fn camera_of(root: &Root, node: &Node, place: DAffine3) -> Fallible<Option<Camera>> {
-    let source = node.camera.map(|index| item(&root.cameras, index, "camera")).transpose()?;
-    let Some(lens) = source.and_then(|camera| camera.perspective.as_ref()) else { return Ok(None) };
+/// Each joint's place in the model, and its inverse bind matrix.
+fn joints_of(
+    document: &Document,
+    skin: Index<gltf::json::Skin>,
+    places: &HashMap<usize, usize>,
+    used: usize,
+) -> Fallible<Vec<(usize, Affine3A)>> {
+    let (skin, number) = (item(&document.root.skins, skin, "skin")?, skin);
+    if used > skin.joints.len() {
+        return Err(format!("its mesh uses {used} joints, but skin {number} has {}", skin.joints.len()));
+    }
+    let matrices = skin.inverse_bind_matrices.map(|index| accessor::numbers(document, index)).transpose()?;
+    let joint = |(index, node): (usize, &Index<Node>)| {
+        let matrix = matrices
+            .as_ref()
+            .map_or(Some(Mat4::IDENTITY), |(numbers, _)| numbers.as_chunks().0.get(index).map(Mat4::from_cols_array));
+        let matrix = matrix
+            .filter(Mat4::is_finite)
+            .ok_or(format!("joint {index} of skin {number} has no finite inverse bind matrix"))?;
+        let place = places.get(&node.value()).ok_or(format!("joint {index} of skin {number} is not in the scene"))?;
+        Ok((*place, Affine3A::from_mat4(matrix)))
+    };
+    skin.joints[..used].iter().enumerate().map(joint).collect()
+}
+
+/// Those of `EXT_mesh_gpu_instancing`.
+fn copies_of(document: &Document, node: &Node) -> Fallible<Option<Vec<Transform>>> {
+    #[derive(Deserialize)]
+    struct Instancing {
+        attributes: HashMap<String, Index<Accessor>>,
+    }
+    let found = extensions::find(node.extensions.as_ref().map(|it| &it.others), "EXT_mesh_gpu_instancing")?;
+    let Some(Instancing { attributes }) = found else { return Ok(None) };
+    let Some(&first) = attributes.values().min() else { return Ok(None) };
+    let count = item(&document.root.accessors, first, "accessor")?.count.0;
+    Model::check_size(count)?;
+    let read = |name, usual| match attributes.get(name) {
+        Some(&index) => accessor::vectors(document, index, Some(count as usize)),
+        None => Ok(vec![usual; count as usize]),
+    };
+    let parts =
+        read("TRANSLATION", Vec4::ZERO)?.into_iter().zip(read("ROTATION", Vec4::W)?).zip(read("SCALE", Vec4::ONE)?);
+    let copy = |((translation, rotation), scale): ((Vec4, Vec4), Vec4)| {
+        let rotation = DQuat::from_vec4(rotation.as_dvec4().normalize_or(DVec4::W));
+        let copy = Transform { translation: translation.xyz().as_dvec3(), rotation, scale: scale.xyz().as_dvec3() };
+        copy.affine().is_finite().then_some(copy).ok_or("an instance's transform is not finite".to_owned())
+    };
+    parts.map(copy).collect::<Fallible<_>>().map(Some)
+}
+
+/// In its node's own space. `None` if it can make no picture.
+fn lens_of(source: &gltf::json::Camera) -> Option<Camera> {
     let mut camera = Camera::default();
-    camera.eye = place.translation;
-    camera.rotation = place.to_scale_rotation_translation().1.normalize();
-    (camera.fov, camera.near) = (f64::from(lens.yfov).to_degrees(), lens.znear.into());
-    Ok(camera.is_sound().then_some(camera))
+    camera.eye = DVec3::ZERO;
+    match (&source.perspective, &source.orthographic) {
+        (Some(lens), _) => (camera.fov, camera.near) = (f64::from(lens.yfov).to_degrees(), lens.znear.into()),
+        (None, lens) => {
+            let (lens, far) = lens.as_ref().map(|it| (it, f64::from(it.zfar)))?;
+            camera.orthographic = Some(Orthographic { height: 2.0 * f64::from(lens.ymag.abs()), far });
+            // glTF lets this one be 0.
+            camera.near = f64::from(lens.znear).max(far * 1e-9);
+        }
+    }
+    camera.is_sound().then_some(camera)
 }
 
 fn lamp_of(root: &Root, node: &Node) -> Fallible<Option<Lamp>> {
@@ -78,14 +176,15 @@ fn lamp_of(root: &Root, node: &Node) -> Fallible<Option<Lamp>> {
         return Ok(None);
     };
     let lights = root.extensions.as_ref().and_then(|it| it.khr_lights_punctual.as_ref());
-    let light = item(lights.map_or(&[][..], |it| &it.lights), reference.light, "light")?;
-    let (intensity, range) = (Vec3::from(light.color) * light.intensity, light.range.filter(|&range| range > 0.0));
-    let kind = known(light.type_, "light's type")?;
-    if kind == LightType::Spot {
-        tracing::warn!("light {} is a spot light, and is drawn as a point light", reference.light);
-    }
-    Ok(Some(match kind {
-        LightType::Directional => Lamp::Directional { intensity },
-        LightType::Point | LightType::Spot => Lamp::Point { intensity, range: range.unwrap_or(f32::INFINITY) },
-    }))
+    let source = item(lights.map_or(&[][..], |it| &it.lights), reference.light, "light")?;
+    let (intensity, range) = (Vec3::from(source.color) * source.intensity, source.range.filter(|&range| range > 0.0));
+    let range = range.unwrap_or(f32::INFINITY);
+    let [inner, outer] = source.spot.as_ref().map_or([0.0, FRAC_PI_4], |it| [it.inner_cone_angle, it.outer_cone_angle]);
+    let cone = [inner.min(outer), outer].map(|angle| angle.clamp(0.0, FRAC_PI_2));
+    let light = match known(source.type_, "light's type")? {
+        LightType::Directional => Light::directional(Vec3::Z, intensity).with_radius(SUN_RADIUS),
+        LightType::Point => Light::point(DVec3::ZERO, intensity, range).with_radius(BULB_RADIUS),
+        LightType::Spot => Light::spot(DVec3::ZERO, intensity, range, Vec3::NEG_Z, cone).with_radius(BULB_RADIUS),
+    };
+    if light.is_sound() { Ok(Some(Lamp(light))) } else { Err("its light is negative, or not finite".to_owned()) }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use antumbra_data::{Alpha, Assets, Material, MaterialId, MeshId, SdfId, TextureId};
+use antumbra_data::{Alpha, Assets, Map, Material, MaterialId, MeshId, SdfId, TextureId};
 use antumbra_sdf::Relief;
-use glam::{DVec2, Vec3};
+use glam::{Affine2, DVec2, Vec3};
 
 use super::format::{self, Name, Node, SceneFile, Table};
 use super::textures::{self, Role};
@@ -77,8 +77,14 @@ impl<'a> Library<'a> {
             }
             if let Some(name) = node.model.as_ref().filter(|name| models.get(Some(name)).is_none()) {
                 let path = &source.beside(&name.text);
-                let model = Model::load(Source { path, ..source }, assets).map_err(|error| Fault::at(name, error))?;
+                let model =
+                    Model::load(Source { path, ..source }, None, assets).map_err(|error| Fault::at(name, error))?;
                 models.items.insert(&name.text, model);
+            }
+            if let Some(name) = &node.animation {
+                let model =
+                    models.get(node.model.as_ref()).ok_or(Fault::at(name, "only a `model` has an `animation`"))?;
+                model.clips(Some(&name.text)).map_err(|cause| Fault::at(name, format!("the model {cause}")))?;
             }
         }
         Ok(Self { default_material, materials, reliefs, meshes, sdfs, models, prefabs })
@@ -92,7 +98,11 @@ fn load_materials<'a>(
 ) -> Result<Named<'a, MaterialId>, Fault> {
     let described = Named::of("texture", &file.textures, |name, texture| Ok((name, texture)))?;
     let mut made = HashMap::<(&str, Role), TextureId>::new();
-    Named::of("material", &file.materials, |_, it| {
+    Named::of("material", &file.materials, |name, it| {
+        if it.blend && it.cutout.is_some() {
+            return Err(Fault::at(name, "a material has either a `cutout` or `blend`"));
+        }
+        let uv_scale = it.uv_scale.map_or(DVec2::ONE, |(u, v)| DVec2::new(u.0, v.0)).as_vec2();
         let mut texture = |name: &'a Option<Name>, role| -> Result<_, Fault> {
             let Some(name) = name else { return Ok(None) };
             if !made.contains_key(&(name.text.as_str(), role)) {
@@ -100,14 +110,17 @@ fn load_materials<'a>(
                 let texture = textures::make(texture, role, source).map_err(|cause| Fault::at(definition, cause))?;
                 made.insert((&name.text, role), assets.textures.add(texture));
             }
-            Ok(made.get(&(name.text.as_str(), role)).copied())
+            let mut map = Map::new(made[&(name.text.as_str(), role)]);
+            map.transform = Affine2::from_scale(uv_scale);
+            map.strength = it.normal_scale.filter(|_| role == Role::Normal).map_or(1.0, |scale| scale.0 as f32);
+            Ok(Some(map))
         };
         let mut material = factors_of(it);
-        material.color_texture = texture(&it.color_texture, Role::Color)?;
-        material.metallic_roughness_texture = texture(&it.metallic_roughness_texture, Role::Data)?;
-        material.normal_texture = texture(&it.normal_texture, Role::Normal)?;
-        material.occlusion_texture = texture(&it.occlusion_texture, Role::Data)?;
-        material.emissive_texture = texture(&it.emissive_texture, Role::Color)?;
+        material.maps.color = texture(&it.color_texture, Role::Color)?;
+        material.maps.metallic_roughness = texture(&it.metallic_roughness_texture, Role::Data)?;
+        material.maps.normal = texture(&it.normal_texture, Role::Normal)?;
+        material.maps.occlusion = texture(&it.occlusion_texture, Role::Data)?;
+        material.maps.emissive = texture(&it.emissive_texture, Role::Color)?;
         Ok(assets.materials.add(material))
     })
 }
@@ -119,9 +132,12 @@ fn factors_of(it: &format::Material) -> Material {
     material.roughness = it.roughness.map_or(material.roughness, |roughness| roughness.0 as f32);
     let glow = it.emissive.map_or(Vec3::splat(it.emissive_texture.is_some().into()), |color| color.0.truncate());
     material.emissive = glow * it.emissive_strength.map_or(1.0, |strength| strength.0 as f32);
-    material.normal_scale = it.normal_scale.map_or(1.0, |scale| scale.0 as f32);
-    material.uv_scale = it.uv_scale.map_or(DVec2::ONE, |(u, v)| DVec2::new(u.0, v.0)).as_vec2();
-    material.alpha = it.cutout.map_or(Alpha::Opaque, |cutoff| Alpha::Cutout(cutoff.0 as f32));
+    let uncut = if it.blend { Alpha::Blend } else { Alpha::Opaque };
+    material.alpha = it.cutout.map_or(uncut, |cutoff| Alpha::Cutout(cutoff.0 as f32));
+    material.ior = it.ior.map_or(material.ior, |ior| ior.0 as f32);
+    material.specular = it.specular.map_or(material.specular, |specular| specular.0 as f32);
+    (material.clearcoat, material.clearcoat_roughness) = (it.clearcoat.0 as f32, it.clearcoat_roughness.0 as f32);
+    (material.transmission, material.unlit) = (it.transmission.0 as f32, it.unlit);
     material.double_sided = it.double_sided;
     material
 }

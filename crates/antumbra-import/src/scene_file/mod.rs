@@ -16,8 +16,8 @@ use antumbra_world::{CameraKey, CameraPath, Stage};
 
 use self::format::{Name, SceneFile};
 use self::library::Library;
-use crate::files::{Source, text_of};
-use crate::{ImportError, Scene, defaults};
+use crate::files::{Source, decode_environment, text_of};
+use crate::{ImportError, Scene, defaults, framing};
 
 /// What is wrong with a scene that has been parsed.
 #[derive(Debug)]
@@ -53,17 +53,14 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
 
     let viewpoint = stage.viewpoint_mut();
     viewpoint.exposure = file.exposure.0 as f32;
-    if let Some(sky) = &file.sky {
-        let usual = Sky::default();
-        let [zenith, horizon, ground] =
-            [(sky.zenith, usual.zenith), (sky.horizon, usual.horizon), (sky.ground, usual.ground)]
-                .map(|(given, usual)| given.map_or(usual, |it| it.0.truncate()) * sky.brightness.0 as f32);
-        viewpoint.sky = Sky::new(zenith, horizon, ground);
-    } else {
+    viewpoint.sky = file.sky.as_ref().map_or(Ok(Sky::default()), |sky| sky_of(sky, source))?;
+    viewpoint.sky.environment = source.importer.environment.clone().or(viewpoint.sky.environment.take());
+    if file.sky.is_none() {
         defaults::light_if_dark(&mut stage);
     }
     if file.camera.is_empty() {
-        defaults::frame_everything(&mut stage, file.golden_time.0);
+        let corners = framing::corners_at(&mut stage, file.golden_time.0);
+        stage.viewpoint_mut().camera = framing::around(&corners).unwrap_or_default();
     } else {
         if file.camera.iter().any(|key| key.eye.0 == key.target.0) {
             return Err(Fault::anywhere("a camera's `eye` and `target` must differ"));
@@ -74,5 +71,25 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
         stage.viewpoint_mut().path = Some(path?);
     }
     let has_despawns = file.all_nodes().any(|node| node.until.is_some());
-    Ok(Scene { stage, golden_time: file.golden_time.0, dynamic_capacity: file.dynamic_capacity, has_despawns })
+    Ok(Scene {
+        stage,
+        golden_time: file.golden_time.0,
+        dynamic_capacity: file.dynamic_capacity,
+        has_despawns,
+        effects: file.effects,
+    })
+}
+
+fn sky_of(described: &format::Sky, source: Source) -> Result<Sky, Fault> {
+    let (usual, brightness) = (Sky::default(), described.brightness.0 as f32);
+    let [zenith, horizon, ground] =
+        [(described.zenith, usual.zenith), (described.horizon, usual.horizon), (described.ground, usual.ground)]
+            .map(|(given, usual)| given.map_or(usual, |it| it.0.truncate()) * brightness);
+    let mut sky = Sky::new(zenith, horizon, ground);
+    sky.occlusion_reach = described.occlusion_reach.map_or(usual.occlusion_reach, |reach| reach.0 as f32);
+    if let Some(file) = &described.file {
+        let environment = source.read_beside(&file.text).and_then(|bytes| decode_environment(&bytes, brightness));
+        sky.environment = Some(environment.map_err(|cause| Fault::at(file, cause))?.into());
+    }
+    Ok(sky)
 }

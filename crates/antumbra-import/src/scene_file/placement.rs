@@ -98,3 +98,8 @@ pub(super) fn moves(node: &Node, random: Random) -> Vec<Move> {
     };
     node.motion.iter().zip(0..).map(convert).collect()
 }
+
+/// The share of a model's animation that has played at time 0.
+pub(super) fn phase(node: &Node, random: Random) -> f64 {
+    node.vary.map_or(0.0, |vary| vary.phase.0 * random.for_the(Draw::Phase).share())
+}

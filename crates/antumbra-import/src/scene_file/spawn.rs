@@ -5,28 +5,23 @@ use std::collections::HashMap;
 use antumbra_data::{MaterialId, Sdf, SdfId};
 use antumbra_world::{Expires, Lamp, MeshInstance, Motion, SdfInstance, Stage, Transform};
 use bevy_ecs::prelude::Entity;
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
 use super::Fault;
-use super::format::{Light, Name, Node, SceneFile};
+use super::format::{Amount, Color, HalfAngle, Light, Name, Node, Positive, SceneFile};
 use super::library::Library;
 use super::placement::{self, Draw};
 use super::random::Random;
-use crate::model::spawn_under;
+use crate::defaults::SUN_RADIUS;
+use crate::model::{Casting, Model, spawn_under};
 
-const MOST_ENTITIES: u64 = 4_000_000;
 const MOST_LEVELS: u32 = 128;
 
 /// Refuses a scene that would unfold to too much, or for ever, before any of it is spawned.
 pub(super) fn check_size(file: &SceneFile, library: &Library) -> Result<(), Fault> {
     let mut measure = Measure { library, prefabs: HashMap::new() };
     let sizes = file.nodes.iter().map(|node| measure.node(node, 0)).collect::<Result<Vec<_>, _>>()?;
-    match sizes.iter().map(|size| size.entities).fold(0, u64::saturating_add) {
-        0..=MOST_ENTITIES => Ok(()),
-        entities => {
-            Err(Fault::anywhere(format!("its nodes unfold to {entities} entities; the limit is {MOST_ENTITIES}")))
-        }
-    }
+    Model::check_size(sizes.iter().map(|size| size.entities).fold(0, u64::saturating_add)).map_err(Fault::anywhere)
 }
 
 #[derive(Clone, Copy, Default)]
@@ -135,7 +130,9 @@ impl Spawner<'_> {
             inner.inspect(|inner| self.node(inner, Above { entity: Some(entity), material, random }));
         }
         if let Some(model) = library.models.get(node.model.as_ref()) {
-            model.spawn(self.stage.world_mut(), Some(entity), material);
+            let clips = &model.clips(node.animation.as_ref().map(|name| &*name.text)).unwrap_or_default();
+            let phase = placement::phase(node, random);
+            model.spawn(self.stage, Casting { parent: Some(entity), material, clips, phase });
         }
     }
 
@@ -165,17 +162,35 @@ impl Spawner<'_> {
         if let Some(until) = node.until {
             entity.insert(Expires(until.0));
         }
-        match node.light {
-            Some(Light::Sun { toward, lux, color }) => {
-                let rotation = DQuat::from_rotation_arc(DVec3::Z, toward.0);
-                let lamp = Lamp::Directional { intensity: color.0.truncate() * lux.0 as f32 };
-                entity.with_child((lamp, Transform { rotation, ..Transform::default() }));
-            }
-            Some(Light::Point { candela, color, range }) => {
-                let range = range.map_or(f32::INFINITY, |range| range.0 as f32);
-                entity.insert(Lamp::Point { intensity: color.0.truncate() * candela.0 as f32, range });
-            }
-            None => {}
+        if let Some(light) = node.light {
+            entity.insert(lamp_of(light));
         }
     }
+}
+
+fn lamp_of(light: Light) -> Lamp {
+    let intensity = |color: Color, strength: Amount| color.0.truncate() * strength.0 as f32;
+    let reach = |range: Option<Positive>| range.map_or(f32::INFINITY, |range| (range.0 as f32).max(f32::MIN_POSITIVE));
+    let radians = |angle: HalfAngle| angle.0.to_radians() as f32;
+    Lamp(match light {
+        Light::Sun { toward, lux, color, radius } => {
+            antumbra_data::Light::directional(toward.0.as_vec3(), intensity(color, lux))
+                .with_radius(radius.map_or(SUN_RADIUS, radians))
+        }
+        Light::Point { candela, color, range, radius } => {
+            antumbra_data::Light::point(DVec3::ZERO, intensity(color, candela), reach(range))
+                .with_radius(radius.0 as f32)
+        }
+        Light::Spot { direction, angle, inner_angle, candela, color, range, radius } => {
+            let cone = [radians(inner_angle).min(radians(angle)), radians(angle)];
+            antumbra_data::Light::spot(
+                DVec3::ZERO,
+                intensity(color, candela),
+                reach(range),
+                direction.0.as_vec3(),
+                cone,
+            )
+            .with_radius(radius.0 as f32)
+        }
+    })
 }

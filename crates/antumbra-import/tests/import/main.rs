@@ -1,7 +1,10 @@
 //! Files in, frame data or a clear refusal out.
 #![cfg(test)]
 
+mod animations;
 mod blob_trees;
+mod extensions;
+mod gltf;
 mod models;
 mod scene_files;
 mod sdfs;

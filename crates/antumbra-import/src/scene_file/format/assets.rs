@@ -75,6 +75,13 @@ pub(crate) struct Material {
     pub(crate) emissive_texture: Option<Name>,
     pub(crate) uv_scale: Option<(Real, Real)>,
     pub(crate) cutout: Option<Share>,
+    pub(crate) blend: bool,
+    pub(crate) ior: Option<Amount>,
+    pub(crate) specular: Option<Share>,
+    pub(crate) clearcoat: Share,
+    pub(crate) clearcoat_roughness: Share,
+    pub(crate) transmission: Share,
+    pub(crate) unlit: bool,
     pub(crate) double_sided: bool,
     pub(crate) relief: Option<Relief>,
 }

@@ -27,6 +27,8 @@ pub(super) struct SceneFile {
     pub(super) exposure: Stops,
     pub(super) sky: Option<Sky>,
     #[serde(default)]
+    pub(super) effects: crate::Effects,
+    #[serde(default)]
     pub(super) textures: Table<Texture>,
     #[serde(default)]
     pub(super) materials: Table<Material>,
@@ -71,4 +73,6 @@ pub(super) struct Sky {
     pub(super) ground: Option<Color>,
     #[serde(default)]
     pub(super) brightness: Positive,
+    pub(super) file: Option<Name>,
+    pub(super) occlusion_reach: Option<Positive>,
 }

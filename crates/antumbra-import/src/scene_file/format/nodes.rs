@@ -17,6 +17,7 @@ pub(crate) struct Node {
     pub(crate) material: Option<Name>,
     pub(crate) materials: Vec<Name>,
     pub(crate) model: Option<Name>,
+    pub(crate) animation: Option<Name>,
     pub(crate) sdf: Option<Name>,
     pub(crate) light: Option<Light>,
     pub(crate) prefab: Option<Name>,
@@ -88,11 +89,26 @@ pub(crate) enum Light {
         lux: Amount,
         #[serde(default)]
         color: Color,
+        radius: Option<HalfAngle>,
     },
     Point {
         candela: Amount,
         #[serde(default)]
         color: Color,
         range: Option<Positive>,
+        #[serde(default)]
+        radius: Amount,
+    },
+    Spot {
+        direction: Direction,
+        angle: HalfAngle,
+        #[serde(default)]
+        inner_angle: HalfAngle,
+        candela: Amount,
+        #[serde(default)]
+        color: Color,
+        range: Option<Positive>,
+        #[serde(default)]
+        radius: Amount,
     },
 }

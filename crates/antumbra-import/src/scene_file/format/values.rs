@@ -38,6 +38,7 @@ number!(Amount(f64 as "f64"), 0.0, "a number from 0 to 60,000,000,000", |it| (0.
 number!(Share(f64 as "f64"), 0.0, "a number from 0 to 1", |it| (0.0..=1.0).contains(&it));
 number!(Period(f64 as "f64"), 1.0, "seconds other than 0", |it: f64| (1e-6..=Anchor::REACH).contains(&it.abs()));
 number!(Fov(f64 as "f64"), 45.0, "degrees between 0 and 180", |it| it > 0.0 && it < 180.0);
+number!(HalfAngle(f64 as "f64"), 0.0, "degrees from 0 to 90", |it| (0.0..=90.0).contains(&it));
 number!(Stops(f64 as "f64"), 0.0, "stops from -64 to 64", |it: f64| it.abs() <= 64.0);
 number!(Count(u32 as "u32"), 1, "a whole number from 1", |it| it >= 1);
 number!(Cells(u32 as "u32"), 8, "a whole number from 1 to 4096", |it| (1..=4096).contains(&it));

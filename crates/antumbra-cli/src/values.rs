@@ -1,0 +1,48 @@
+//! Parsers for the options' values.
+
+use std::str::FromStr;
+
+use antumbra_data::Anchor;
+use glam::DVec3;
+
+/// The longest side of a picture.
+const LONGEST_SIDE: u32 = 16_384;
+
+type Parsed<T> = std::result::Result<T, &'static str>;
+
+pub(crate) fn list<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
+    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+pub(crate) fn size(text: &str) -> Parsed<[u32; 2]> {
+    let fits = |sides: &[u32; 2]| sides.iter().all(|side| (1..=LONGEST_SIDE).contains(side));
+    list(text, &['x', 'X', '×']).filter(fits).ok_or("expected a width and a height from 1 to 16384, as in 1280x720")
+}
+
+pub(crate) fn number(text: &str) -> Parsed<f64> {
+    text.trim().parse().ok().filter(|it: &f64| it.abs() <= Anchor::REACH).ok_or("expected a number within ±6e10")
+}
+
+pub(crate) fn rate(text: &str) -> Parsed<f64> {
+    number(text).ok().filter(|&it| it >= 0.001).ok_or("expected a number from 0.001")
+}
+
+pub(crate) fn fov(text: &str) -> Parsed<f64> {
+    number(text).ok().filter(|&it| it > 0.0 && it < 180.0).ok_or("expected degrees between 0 and 180")
+}
+
+pub(crate) fn vector(text: &str) -> Parsed<DVec3> {
+    let is_within_reach = |it: &DVec3| it.abs().cmple(DVec3::splat(Anchor::REACH)).all();
+    list(text, &[','])
+        .map(DVec3::from_array)
+        .filter(is_within_reach)
+        .ok_or("expected three numbers within ±6e10, as in 1,2.5,-3")
+}
+
+pub(crate) fn direction(text: &str) -> Parsed<DVec3> {
+    vector(text)?.try_normalize().ok_or("a direction cannot be 0,0,0")
+}
+
+pub(crate) fn stops(text: &str) -> Parsed<f64> {
+    number(text).ok().filter(|it| it.abs() <= 64.0).ok_or("expected stops from -64 to 64")
+}

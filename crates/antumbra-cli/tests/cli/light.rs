@@ -1,0 +1,48 @@
+use image::Rgb32FImage;
+
+use crate::shell::{SCENE, Shell};
+
+fn mean(shell: &Shell, words: &str) -> f32 {
+    shell.run(&format!("render {words} --size 64x36 --samples 1 -o a.exr"), 0);
+    let radiances = image::open(shell.path("a.exr")).unwrap().into_rgb32f();
+    radiances.iter().sum::<f32>() / radiances.len() as f32
+}
+
+#[test]
+fn an_environment_stands_in_for_the_sky_and_the_sun_and_an_exr_holds_its_radiance_unexposed() {
+    let shell = Shell::new();
+    shell.write(
+        "a.ron",
+        &SCENE
+            .replace("nodes: [", r#"materials: {"white": ()}, nodes: [(material: "white", children: ["#)
+            .replace("4)])],", "4)])])],"),
+    );
+    shell.write("b.ron", r#"(version: 1, sky: (file: "even.HDR", brightness: 0.5))"#);
+    Rgb32FImage::from_pixel(8, 4, [80_000.0; 3].into()).save(shell.path("even.HDR")).unwrap();
+    for (words, expected) in [("a.ron --environment even.HDR --exposure 3", 80_000.0), ("b.ron", 40_000.0)] {
+        assert!((mean(&shell, words) / expected - 1.0).abs() < 0.01, "{words}");
+    }
+    assert!(shell.run("render a.ron --environment a.ron", 2).stderr.contains("a.ron: not an HDR, EXR"));
+    assert!(shell.run("render a.ron --camera 0", 2).stderr.contains("only a glTF model has"));
+}
+
+#[test]
+fn the_lamps_light_their_square_when_asked() {
+    let (shell, view) = (Shell::new(), "lamps --eye 0.6,0.5,8 --target 0.6,0,8.1");
+    assert!(mean(&shell, &format!("{view} --enable sdf-glow --accumulate 4")) > 2.0 * mean(&shell, view));
+}
+
+#[test]
+fn a_noisy_effect_is_accumulated_unasked_the_same_each_time_and_for_each_frame_of_a_sequence() {
+    let shell = Shell::new();
+    shell.write("a.ron", SCENE);
+    let render =
+        |more: &str| shell.run(&format!("render a.ron --size 64x36 --enable soft-shadows,ambient-occlusion {more}"), 0);
+    render("--frames 2 --fps 1 -o sequence.png");
+    render("--time 1 --accumulate 32 -o still.png");
+    render("--time 1 --accumulate 1 -o noisy.png");
+    assert!(
+        shell.bytes("sequence-0001.png") == shell.bytes("still.png")
+            && shell.bytes("still.png") != shell.bytes("noisy.png")
+    );
+}

@@ -1,0 +1,9 @@
+use super::Surfaces;
+use super::accumulate::{Film, finish_film};
+use crate::error::Result;
+use crate::recording::Recorder;
+
+/// `opaque` has a layer for each sample.
+pub(super) fn see_through(recorder: &mut Recorder, surfaces: &Surfaces, opaque: &Film) -> Result<Film> {
+    finish_film(recorder, "see_through", &[surfaces, opaque])
+}

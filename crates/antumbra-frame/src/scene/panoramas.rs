@@ -1,0 +1,42 @@
+use std::sync::Arc;
+
+use antumbra_data::{Environment, Sky};
+use antumbra_gpu::{GpuError, GrowingBuffer};
+use glam::Vec3;
+use wgpu::{Buffer, BufferUsages, Device, Queue};
+
+/// The sky's environment, as `environment.wgsl` reads it.
+#[derive(Debug)]
+pub(super) struct Panoramas {
+    uploaded: Option<Arc<Environment>>,
+    buffer: GrowingBuffer,
+}
+
+impl Panoramas {
+    pub(super) fn new(device: &Device, queue: &Queue) -> Self {
+        Self { uploaded: None, buffer: GrowingBuffer::new(device, queue, "the environment", BufferUsages::STORAGE) }
+    }
+
+    pub(super) fn update(&mut self, sky: &Sky) -> Result<u64, GpuError> {
+        let earlier = std::mem::replace(&mut self.uploaded, sky.environment.clone());
+        let is_new = |it: &&Arc<_>| earlier.as_ref().is_none_or(|earlier| !Arc::ptr_eq(earlier, it));
+        let Some(environment) = sky.environment.as_ref().filter(is_new) else { return Ok(0) };
+        let mut words = vec![0; 2 * (Environment::LEVELS + 1)];
+        for (level, panorama) in environment.reflections().iter().chain([environment.background()]).enumerate() {
+            [words[2 * level], words[2 * level + 1]] = [words.len(), panorama.height()].map(|it| it as u32);
+            words.extend(panorama.texels().iter().map(packed));
+        }
+        self.buffer.write(0, &words)
+    }
+
+    pub(super) fn buffer(&self) -> &Buffer {
+        self.buffer.buffer()
+    }
+}
+
+/// Three fractions of the least power of two that holds them, and that power's exponent.
+fn packed(radiance: &Vec3) -> u32 {
+    let exponent = radiance.max_element().max(1e-30).to_bits().div_ceil(1 << 23);
+    let [r, g, b] = (radiance / f32::from_bits(exponent << 23) * 255.0 + 0.5).to_array().map(|it| it as u8);
+    u32::from_le_bytes([r, g, b, exponent as u8])
+}
