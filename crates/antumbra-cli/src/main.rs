@@ -4,6 +4,7 @@ mod bench;
 mod diff;
 mod golden;
 mod lists;
+mod metering;
 mod options;
 mod output;
 mod record;

@@ -63,6 +63,9 @@ pub(crate) struct ShotOptions {
     /// Replace all lights by one sun, which lies in this direction
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = direction)]
     pub(crate) sun: Option<DVec3>,
+    /// Leave a model's own lights out, so that it gets a sun and a sky
+    #[arg(long)]
+    pub(crate) without_lights: bool,
     /// Light it with this panorama (.hdr or .exr), in place of the sky
     #[arg(long, value_name = "FILE")]
     pub(crate) environment: Option<PathBuf>,
@@ -177,10 +180,15 @@ impl ShotOptions {
         self.size.unwrap_or([1280, 720])
     }
 
+    pub(crate) fn aspect(&self) -> f64 {
+        f64::from(self.size()[0]) / f64::from(self.size()[1])
+    }
+
     pub(crate) fn importer(&self) -> Result<Importer> {
         let mut it = self.device.trust.importer();
         (it.scene, it.camera, it.animation) = (self.model_scene.clone(), self.camera.clone(), self.animation.clone());
-        it.without_lights = self.sun.is_some();
+        it.without_lights = self.without_lights || self.sun.is_some();
+        it.aspect = Some(self.aspect());
         it.environment = self.environment.as_deref().map(open_environment).transpose()?.map(Into::into);
         Ok(it)
     }
@@ -250,6 +258,7 @@ impl ShotOptions {
             target: self.target.or(base.target),
             fov: self.fov.or(base.fov),
             sun: self.sun.or(base.sun),
+            without_lights: self.without_lights || base.without_lights,
             environment: self.environment.or(base.environment.clone()),
             exposure: self.exposure.or(base.exposure),
             tone_mapping: self.tone_mapping.or(base.tone_mapping),

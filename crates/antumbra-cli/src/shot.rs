@@ -3,7 +3,7 @@ use std::num::NonZeroU16;
 use std::time::Instant;
 
 use antumbra_data::{Assets, Camera, FrameData, Light};
-use antumbra_frame::{FrameStats, Options, Renderer, SdfSteps, Settings};
+use antumbra_frame::{FrameStats, Options, Renderer, SdfSteps, Settings, View};
 use antumbra_golden::encode_png;
 use antumbra_gpu::Gpu;
 use antumbra_import::Scene;
@@ -12,7 +12,7 @@ use glam::Vec3;
 use image::{ColorType, ImageFormat, RgbaImage};
 
 use crate::options::ShotOptions;
-use crate::{ALLOCATOR, Result};
+use crate::{ALLOCATOR, Result, metering};
 
 /// The strength of `--sun`, in lux.
 const SUNLIGHT: Vec3 = Vec3::splat(3.0);
@@ -67,7 +67,26 @@ impl Shot {
         let renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
         let create = if format == Format::Exr { Renderer::create_linear_target } else { Renderer::create_target };
         let (options, target) = (asked.frame_options(scene.effects)?, create(&renderer, asked.size())?);
-        Ok(Self { gpu: gpu.clone(), renderer, options, target, scene, asked: asked.clone(), has_begun: false })
+        let mut shot =
+            Self { gpu: gpu.clone(), renderer, options, target, scene, asked: asked.clone(), has_begun: false };
+        let is_exposed = format == Format::Png && shot.options.view == View::Lit;
+        if is_exposed && shot.scene.lacks_exposure && asked.exposure.is_none() {
+            shot.meter()?;
+        }
+        Ok(shot)
+    }
+
+    /// Sets the exposure from a small picture of frame 0.
+    fn meter(&mut self) -> Result<()> {
+        let width = (f64::from(metering::HEIGHT) * self.asked.aspect()).clamp(8.0, 512.0) as u32;
+        let target = self.renderer.create_linear_target([width, metering::HEIGHT])?;
+        let (target, options) = (std::mem::replace(&mut self.target, target), self.options);
+        (self.options.transparent_background, self.asked.exposure) = (true, Some(metering::STOPS.into()));
+        self.draw(0)?;
+        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &self.target)?;
+        self.asked.exposure = Some(metering::exposure_for(&bytemuck::pod_collect_to_vec(&bytes)).into());
+        (self.target, self.options) = (target, options);
+        Ok(())
     }
 
     /// Submits the frame with this number. Frame 0 is at `--time`.

@@ -1,30 +1,50 @@
-use std::io::{self, Cursor};
-use std::path::{Path, PathBuf};
+//! The way from one file to its bytes, and to the files that it names.
 
-use antumbra_data::{ColorSpace, Environment, Texture, srgb_to_linear};
-use glam::Vec3;
-use image::{ColorType, DynamicImage, Rgb};
+use std::borrow::Cow;
+use std::io;
+use std::path::{Component, Path, PathBuf};
 
 use crate::Importer;
-use crate::error::Fallible;
+use crate::budget::Budget;
+use crate::error::{Fallible, suggestion};
 
 /// Gives a file's bytes.
 pub(crate) type Read<'a> = &'a (dyn Fn(&Path) -> io::Result<Vec<u8>> + Sync);
 
-/// The longest side of an image, which is also what most GPUs allow.
-const LONGEST_SIDE: u32 = 16_384;
-
-/// One file, and the way to those that it names.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub(crate) path: &'a Path,
-    pub(crate) read: Read<'a>,
+    /// Stands in for the disk.
+    pub(crate) read: Option<Read<'a>>,
     pub(crate) importer: &'a Importer,
+    pub(crate) budget: &'a Budget,
 }
 
 impl Source<'_> {
     pub(crate) fn bytes(&self) -> Fallible<Vec<u8>> {
-        (self.read)(self.path).map_err(|error| format!("cannot be read: {error}"))
+        let bytes = match self.read {
+            Some(read) => read(self.path),
+            None => match self.path.metadata() {
+                // A pipe or a device may never end.
+                Ok(it) if !it.is_file() => return Err("is not a regular file".to_owned()),
+                Ok(it) => self.budget.bytes.spend(it.len()).map(|()| std::fs::read(self.path))?,
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    return Err(format!("cannot be read: no such file{}", self.near_name()));
+                }
+                Err(error) => Err(error),
+            },
+        };
+        bytes.map_err(|error| format!("cannot be read: {error}"))
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref())
+    }
+
+    fn near_name(&self) -> String {
+        let entries = self.folder().read_dir().into_iter().flatten().flatten();
+        let names: Vec<_> = entries.map(|it| it.file_name().to_string_lossy().into_owned()).collect();
+        suggestion(&self.path.file_name().unwrap_or_default().to_string_lossy(), names.iter().map(String::as_str))
     }
 
     /// The path of a file that this one names. Either kind of slash separates folders.
@@ -33,36 +53,27 @@ impl Source<'_> {
     }
 
     pub(crate) fn read_beside(&self, relative: &str) -> Fallible<Vec<u8>> {
-        let path = self.beside(relative);
-        (self.read)(&path).map_err(|error| format!("{} cannot be read: {error}", path.display()))
+        let path = &self.beside(relative);
+        Source { path, ..*self }.bytes().map_err(|cause| format!("{}: {cause}", path.display()))
+    }
+
+    /// Whether `relative` leaves this file's folder, by its own words or through a link. Caches and build tools make every
+    /// file a link, so the folder that this file's own link leads to counts as well.
+    pub(crate) fn is_left_by(&self, relative: &str) -> bool {
+        let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        let is_linked_out = || {
+            let (target, own) = (self.beside(relative).canonicalize().ok()?, self.path.canonicalize().ok()?);
+            Some(!target.starts_with(self.folder().canonicalize().ok()?) && !target.starts_with(own.parent()?))
+        };
+        !Path::new(&relative.replace('\\', "/")).components().all(is_plain)
+            || self.read.is_none() && is_linked_out() == Some(true)
     }
 }
 
 /// UTF-8, or what a byte-order mark says.
-pub(crate) fn text_of(bytes: &[u8]) -> Fallible<std::borrow::Cow<'_, str>> {
+pub(crate) fn text_of(bytes: &[u8]) -> Fallible<Cow<'_, str>> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if is_malformed { Err("is not UTF-8 text; save it as UTF-8".to_owned()) } else { Ok(text) }
-}
-
-pub(crate) fn decode_image(bytes: &[u8], color_space: ColorSpace) -> Fallible<Texture> {
-    let image = decode(bytes, "a PNG, JPEG or WebP")?.into_rgba8();
-    Texture::new(image.dimensions().into(), image.into_raw(), color_space).map_err(|error| error.to_string())
-}
-
-pub(crate) fn decode_environment(bytes: &[u8], brightness: f32) -> Fallible<Environment> {
-    let image = decode(bytes, "an HDR, EXR, PNG, JPEG or WebP")?;
-    let (is_linear, image) = (matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F), image.into_rgb32f());
-    let radiance =
-        |texel: &Rgb<f32>| Vec3::from(if is_linear { texel.0 } else { texel.0.map(srgb_to_linear) }) * brightness;
-    Environment::new(image.dimensions().into(), image.pixels().map(radiance).collect())
-        .map_err(|error| error.to_string())
-}
-
-fn decode(bytes: &[u8], kinds: &str) -> Fallible<DynamicImage> {
-    let mut reader =
-        image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
-    let mut limits = image::Limits::no_limits();
-    (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
-    reader.limits(limits);
-    reader.decode().map_err(|error| format!("not {kinds} image of at most {LONGEST_SIDE} pixels a side: {error}"))
+    // UTF-16 without its mark is valid UTF-8, with a NUL in its first character.
+    let is_unmarked = text.bytes().take(2).any(|byte| byte == 0);
+    if is_malformed || is_unmarked { Err("is not UTF-8 text; save it as UTF-8".to_owned()) } else { Ok(text) }
 }

@@ -13,32 +13,54 @@ const MARGIN: f64 = 1.05;
 /// How many moments of an animation are looked at, beside its start.
 const MOMENTS: u8 = 12;
 
-/// A camera that has all of these points within a square picture.
-pub(crate) fn around(corners: &[DVec3]) -> Option<Camera> {
-    let ((centre, diagonal), back) = (extent(corners), TOWARD_EYE.normalize());
-    let to_view = Camera::look_at(back, DVec3::ZERO, FOV).rotation.inverse();
-    let needed = |corner: &DVec3| {
-        let seen = to_view * (corner - centre);
-        seen.z + MARGIN * seen.x.abs().max(seen.y.abs()) / (FOV.to_radians() / 2.0).tan()
-    };
-    let distance = corners.iter().map(needed).reduce(f64::max)?.max(0.6 * diagonal).max(1e-6);
-    Some(Camera::look_at(centre + back * distance, centre, FOV))
+/// How far a world's objects reach.
+pub(crate) struct Extent {
+    /// The box around them.
+    corners: Option<[DVec3; 2]>,
+    /// For each side of the view, its outward normal and the farthest reach along that. A normal is as long as it takes to
+    /// be 1 toward the eye, so a reach is a distance for the eye.
+    sides: [(DVec3, f64); 4],
 }
 
-/// The centre of the box around them, and its diagonal.
-pub(crate) fn extent(corners: &[DVec3]) -> (DVec3, f64) {
-    let [min, max] = [DVec3::min, DVec3::max].map(|outer| corners.iter().copied().reduce(outer).unwrap_or_default());
-    (min.midpoint(max), min.distance(max))
+impl Extent {
+    /// Over these moments. The world is left posed for the last. The frame is square, or as narrow as `aspect`.
+    pub(crate) fn at(stage: &mut Stage, moments: impl IntoIterator<Item = f64>, aspect: Option<f64>) -> Self {
+        let rotation = Camera::look_at(TOWARD_EYE, DVec3::ZERO, FOV).rotation;
+        let up = MARGIN / (FOV.to_radians() / 2.0).tan();
+        let right = up / aspect.filter(|it| (1e-6..1.0).contains(it)).unwrap_or(1.0);
+        let sides = [(right, 0.0), (-right, 0.0), (0.0, up), (0.0, -up)];
+        let mut it = Self { corners: None, sides: sides.map(|(x, y)| (rotation * DVec3::new(x, y, 1.0), f64::MIN)) };
+        for seconds in moments {
+            pose(stage, seconds);
+            for_each_corner(stage, |corner| {
+                it.corners = Some(it.corners.map_or([corner; 2], |[min, max]| [min.min(corner), max.max(corner)]));
+                it.sides.iter_mut().for_each(|(normal, reach)| *reach = reach.max(normal.dot(corner)));
+            });
+        }
+        it
+    }
+
+    /// Over the time from this many seconds back to 0.
+    pub(crate) fn within(stage: &mut Stage, seconds: f64, aspect: Option<f64>) -> Self {
+        let moments = (0..=if seconds > 0.0 { MOMENTS } else { 0 }).rev();
+        Self::at(stage, moments.map(|moment| seconds * f64::from(moment) / f64::from(MOMENTS)), aspect)
+    }
+
+    pub(crate) fn diagonal(&self) -> f64 {
+        self.corners.map_or(0.0, |[min, max]| min.distance(max))
+    }
+
+    /// One that has all of it in view.
+    pub(crate) fn camera(&self) -> Camera {
+        let Some(centre) = self.corners.map(|[min, max]| min.midpoint(max)) else { return Camera::default() };
+        let needed = self.sides.iter().map(|(normal, reach)| reach - normal.dot(centre));
+        let distance = needed.fold(0.6 * self.diagonal(), f64::max).max(1e-6);
+        Camera::look_at(centre + TOWARD_EYE.normalize() * distance, centre, FOV)
+    }
 }
 
-/// Those of every object's box, from this many seconds back to 0.
-pub(crate) fn corners_within(stage: &mut Stage, seconds: f64) -> Vec<DVec3> {
-    let moments = (0..=if seconds > 0.0 { MOMENTS } else { 0 }).rev();
-    moments.flat_map(|moment| corners_at(stage, seconds * f64::from(moment) / f64::from(MOMENTS))).collect()
-}
-
-/// It poses the world for that time without running a tick, which could despawn something.
-pub(crate) fn corners_at(stage: &mut Stage, seconds: f64) -> Vec<DVec3> {
+/// Without running a tick, which could despawn something.
+fn pose(stage: &mut Stage, seconds: f64) {
     let world = stage.world_mut();
     for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {
         *transform = motion.at(seconds);
@@ -49,9 +71,13 @@ pub(crate) fn corners_at(stage: &mut Stage, seconds: f64) -> Vec<DVec3> {
         animation.apply(seconds, &mut transform, deformer.as_deref_mut());
     }
     stage.propagate();
+}
+
+/// Those of every object's box.
+fn for_each_corner(stage: &mut Stage, mut visit: impl FnMut(DVec3)) {
     let mut objects =
         stage.world_mut().query::<(Entity, &WorldTransform, Option<&MeshInstance>, Option<&SdfInstance>)>();
-    let (assets, mut corners) = (stage.assets(), Vec::new());
+    let assets = stage.assets();
     for (entity, place, mesh, sdf) in
         objects.iter(stage.world()).filter(|it| it.1.affine().matrix3.determinant() != 0.0)
     {
@@ -64,8 +90,7 @@ pub(crate) fn corners_at(stage: &mut Stage, seconds: f64) -> Vec<DVec3> {
         });
         for Aabb { min, max } in mesh.into_iter().chain(sdf).filter(|bounds| !bounds.is_empty()) {
             let corner = |bits: u8| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), max, min);
-            corners.extend((0..8).map(|bits| place.affine().transform_point3(corner(bits).as_dvec3())));
+            (0..8).for_each(|bits| visit(place.affine().transform_point3(corner(bits).as_dvec3())));
         }
     }
-    corners
 }

@@ -6,9 +6,12 @@ use antumbra_data::{Environment, Sky};
 use antumbra_world::Stage;
 use glam::Vec3;
 
-use crate::files::{Source, decode_environment};
+use crate::budget::Budget;
+use crate::files::{Read, Source};
+use crate::framing::Extent;
+use crate::images::decode_environment;
 use crate::model::{Casting, Model};
-use crate::{ImportError, defaults, framing, metering, scene_file};
+use crate::{ImportError, defaults, scene_file};
 
 /// A file's world, and how it asks to be rendered.
 #[derive(Default)]
@@ -24,6 +27,9 @@ pub struct Scene {
     pub has_despawns: bool,
     /// The costlier light that it asks for.
     pub effects: Effects,
+    /// Whether it is a model under its own lights, or under an environment. It then says nothing of its exposure, and its
+    /// light may be in any units.
+    pub lacks_exposure: bool,
 }
 
 /// Light that takes many frames to converge. A renderer's options have the same names.
@@ -43,8 +49,7 @@ pub struct Effects {
 
 /// Opens `.ron` scene files, `.gltf` and `.glb` models, and `.json` blob trees.
 ///
-/// A file without a camera is framed, and one with neither a light nor a sky of its own gets a sun and a sky. A model has no
-/// exposure, so it gets one that suits its light.
+/// A file without a camera is framed, and one with neither a light nor a sky of its own gets a sun and a sky.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Importer {
@@ -62,12 +67,16 @@ pub struct Importer {
     pub without_lights: bool,
     /// Stands in for the sky, and for the sun that a file without lights would get.
     pub environment: Option<Arc<Environment>>,
+    /// The picture's width over its height, for framing. Without it, a frame suits any picture that is not upright.
+    pub aspect: Option<f64>,
+    /// Above 1, it divides the limits on entities, vertices, triangles, texels and bytes: for files that are not trusted.
+    pub thrift: u32,
 }
 
 impl Importer {
     /// Opens a file, and those that it names.
     pub fn open(&self, path: &Path) -> Result<Scene, ImportError> {
-        self.open_with(path, &|path| std::fs::read(path))
+        self.open_from(path, None)
     }
 
     /// The same for files that are not on a disk: `read` gives the bytes for a path.
@@ -76,7 +85,11 @@ impl Importer {
         path: &Path,
         read: &(dyn Fn(&Path) -> io::Result<Vec<u8>> + Sync),
     ) -> Result<Scene, ImportError> {
-        let source = Source { path, read, importer: self };
+        self.open_from(path, Some(read))
+    }
+
+    fn open_from(&self, path: &Path, read: Option<Read>) -> Result<Scene, ImportError> {
+        let source = Source { path, read, importer: self, budget: &Budget::new(self.thrift) };
         match path.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
             Some("ron" | "json") if self.scene.is_some() || self.camera.is_some() || self.animation.is_some() => {
                 Err(ImportError::new(path, "only a glTF model has scenes, cameras and animations to choose from"))
@@ -90,30 +103,32 @@ impl Importer {
 
 /// Opens a panorama of the surroundings: an `.hdr` or an `.exr` file, or any other image, which is taken as sRGB.
 pub fn open_environment(path: &Path) -> Result<Environment, ImportError> {
-    let bytes = std::fs::read(path).map_err(|error| format!("cannot be read: {error}"));
-    bytes.and_then(|bytes| decode_environment(&bytes, 1.0)).map_err(|cause| ImportError::new(path, cause))
+    let source = Source { path, read: None, importer: &Importer::default(), budget: &Budget::new(1) };
+    let environment = source.bytes().and_then(|bytes| decode_environment(&bytes, 1.0, source.budget));
+    environment.map_err(|cause| ImportError::new(path, cause))
 }
 
 fn open_model(source: Source) -> Result<Scene, ImportError> {
     let (importer, mut stage) = (source.importer, Stage::default());
     let mut model = Model::load(source, importer.scene.as_deref(), stage.assets_mut())?;
-    model.nodes.iter_mut().filter(|_| importer.without_lights).for_each(|node| node.lamp = None);
+    for node in &mut model.nodes {
+        node.lamp.take_if(|lamp| importer.without_lights || lamp.0.intensity == Vec3::ZERO);
+    }
     let refuse = |cause| ImportError::new(source.path, cause);
     let clips = &model.clips(importer.animation.as_deref()).map_err(refuse)?;
     let camera = model.camera(importer.camera.as_deref()).map_err(refuse)?;
     let entities = model.spawn(&mut stage, Casting { clips, ..Casting::default() });
 
     let longest = clips.iter().flat_map(|clip| clip.tracks.values()).map(|track| track.period).fold(0.0, f64::max);
-    let corners = framing::corners_within(&mut stage, longest);
+    let extent = Extent::within(&mut stage, longest, importer.aspect);
     let viewpoint = stage.viewpoint_mut();
     viewpoint.carrier = camera.map(|(node, _)| entities[node]);
-    viewpoint.camera = camera.map(|(_, camera)| camera).or_else(|| framing::around(&corners)).unwrap_or_default();
+    viewpoint.camera = camera.map_or_else(|| extent.camera(), |(_, camera)| camera);
     let is_lit = model.nodes.iter().any(|node| node.lamp.is_some());
     viewpoint.sky = if is_lit { Sky::even(Vec3::ZERO) } else { defaults::studio_sky() };
     viewpoint.sky.environment.clone_from(&importer.environment);
     // Walls that are farther than this let the sky in, or a room would be black.
-    viewpoint.sky.occlusion_reach = (framing::extent(&corners).1 / 4.0).max(1e-9) as f32;
+    viewpoint.sky.occlusion_reach = (extent.diagonal() / 4.0).max(1e-9) as f32;
     defaults::light_if_dark(&mut stage);
-    stage.viewpoint_mut().exposure = metering::exposure_for(&mut stage);
-    Ok(Scene { stage, ..Scene::default() })
+    Ok(Scene { stage, lacks_exposure: is_lit || importer.environment.is_some(), ..Scene::default() })
 }

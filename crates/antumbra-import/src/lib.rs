@@ -15,14 +15,15 @@
 //! ```
 
 mod blob_tree;
+mod budget;
 mod choice;
 mod defaults;
 mod error;
 mod files;
 mod framing;
 mod gltf;
+mod images;
 mod importer;
-mod metering;
 mod model;
 mod scene_file;
 

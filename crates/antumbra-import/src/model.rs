@@ -11,8 +11,6 @@ use crate::error::Fallible;
 use crate::files::Source;
 use crate::{ImportError, blob_tree, gltf};
 
-pub(crate) const MOST_ENTITIES: u64 = 4_000_000;
-
 /// A model whose assets are loaded, and which can be spawned any number of times.
 #[derive(Debug, Default)]
 pub(crate) struct Model {
@@ -67,17 +65,14 @@ pub(crate) struct Casting<'a> {
 impl Model {
     /// A blob tree if it is a `.json` file, and otherwise glTF.
     pub(crate) fn load(source: Source, scene: Option<&str>, assets: &mut Assets) -> Result<Self, ImportError> {
-        if source.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
+        let is = |kind| source.path.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind));
+        if is("ron") {
+            return Err(ImportError::new(source.path, "a scene file is not a model; share nodes as `prefabs`"));
+        }
+        if is("json") {
             return Ok(Self { sdf: Some(blob_tree::load(source, assets)?), ..Self::default() });
         }
         gltf::load(source, scene, assets).map_err(|cause| ImportError::new(source.path, cause))
-    }
-
-    pub(crate) fn check_size(entities: u64) -> Fallible<()> {
-        match entities {
-            0..=MOST_ENTITIES => Ok(()),
-            _ => Err(format!("its nodes unfold to {entities} entities; the limit is {MOST_ENTITIES}")),
-        }
     }
 
     pub(crate) fn entity_count(&self) -> u64 {

@@ -6,8 +6,8 @@
 #import antumbra::surface::{MeshSurface, Surface, mesh_surface, sdf_hit_surface}
 #ifdef TEXTURES
 #import antumbra::material::{
-    CLEARCOAT_MAP, CLEARCOAT_NORMAL_MAP, CLEARCOAT_ROUGHNESS_MAP, COLOR_MAP, EMISSIVE_MAP, Footprint, METALLIC_ROUGHNESS_MAP,
-    NORMAL_MAP, OCCLUSION_MAP, SPECULAR_COLOR_MAP, SPECULAR_MAP, TRANSMISSION_MAP, filtered, maps,
+    CLEARCOAT_MAP, CLEARCOAT_NORMAL_MAP, CLEARCOAT_ROUGHNESS_MAP, COLOR_MAP, EMISSIVE_MAP, METALLIC_ROUGHNESS_MAP, NORMAL_MAP,
+    OCCLUSION_MAP, SPECULAR_COLOR_MAP, SPECULAR_MAP, TRANSMISSION_MAP, filtered, footprint_in, maps,
 }
 #endif
 #ifdef SDFS
@@ -49,7 +49,7 @@ fn mesh_appearance(it: MeshSurface) -> Appearance {
     for (var left = material.mapped; left != 0u; left &= left - 1u) {
         let map = maps[index];
         index++;
-        let texel = filtered(map, Footprint(at[0] * map.to_image + map.shift, at[1] * map.to_image, at[2] * map.to_image));
+        let texel = filtered(map, footprint_in(map, at));
         let bumped = normalize_or(space * ((texel.xyz * 2.0 - 1.0) * vec3f(map.strength, map.strength, 1.0)), space[2]);
         switch firstTrailingBit(left) {
             case COLOR_MAP: { material.color *= texel; }

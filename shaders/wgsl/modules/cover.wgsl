@@ -1,4 +1,4 @@
-// How much of a surface there is at a point. The camera and the light both ask the finest mipmap, so they agree.
+// How much of a surface there is at a point. The camera and the light both ask a cut-out's finest mipmap, so they agree.
 #define_import_path antumbra::cover
 #import antumbra::frame::{LIT, frame}
 #import antumbra::material::{BLENDED, COLOR_MAP, TRANSMISSION_MAP, finest, materials}

@@ -1,8 +1,8 @@
 // What the tracer asks about each hit on a surface that is not simply opaque.
 #define_import_path antumbra::cutout
-#import antumbra::cover::{Cover, UNSEEN, casts_shadow, cover_at, is_rasterized}
+#import antumbra::cover::{Cover, UNSEEN, casts_shadow, cover_at}
 #import antumbra::geometry::{colors_of, instances, normal_basis_of, triangle_of, uvs_of}
-#import antumbra::material::materials
+#import antumbra::material::{BLENDED, materials}
 
 // What this thread's rays are for.
 const SHADOWING: u32 = 0u;
@@ -10,9 +10,10 @@ const PICKING: u32 = 1u;
 const LOOKING: u32 = 2u;
 var<private> purpose: u32;
 
-// While looking: the ray's direction, and the slot and the triangle that it has just passed.
+// While looking: the ray's direction, and the slot and the triangle that it has just passed, and that it ends on.
 var<private> gaze: vec3f;
 var<private> passed: vec2u;
+var<private> rasterized: vec2u;
 
 fn cover_of_hit(slot: u32, triangle: u32, barycentrics: vec2f) -> Cover {
     let instance = instances[slot];
@@ -33,8 +34,10 @@ fn accept_hit(slot: u32, triangle: u32, barycentrics: vec2f) -> bool {
     let cover = cover_of_hit(slot, triangle, barycentrics);
 #ifdef SEE_THROUGH
     if purpose == LOOKING {
-        let is_new = any(passed != vec2u(slot, triangle));
-        return cover.alpha > UNSEEN && !is_rasterized(cover) && is_new && faces_gaze(slot, triangle);
+        // A blended surface's alpha is known once it is filtered. Even at 1 it may be a decal that lost a tie in depth.
+        let is_see_through = materials[instances[slot].material].cutoff == BLENDED || (cover.transmits && cover.alpha > 0.0);
+        let is_new = any(passed != vec2u(slot, triangle)) && any(rasterized != vec2u(slot, triangle));
+        return is_see_through && is_new && faces_gaze(slot, triangle);
     }
 #endif
     return select(casts_shadow(cover), cover.alpha > UNSEEN, purpose == PICKING);

@@ -95,11 +95,24 @@ fn filtered(map: Map, at: Footprint) -> vec4f {
 }
 #endif
 
+fn has_map(material: Material, kind: u32) -> bool {
+    return ((material.mapped >> kind) & 1u) != 0u;
+}
+
+fn map_of(material: Material, kind: u32) -> Map {
+    return maps[material.first_map + countOneBits(material.mapped & ((1u << kind) - 1u))];
+}
+
+// From a vertex's coordinates, and how they change across and down a pixel.
+fn footprint_in(map: Map, at: mat3x4f) -> Footprint {
+    return Footprint(at[0] * map.to_image + map.shift, at[1] * map.to_image, at[2] * map.to_image);
+}
+
 // A map's finest level at a point, or white if the material has no such map.
 fn finest(material: Material, kind: u32, uvs: vec4f) -> vec4f {
 #ifdef TEXTURES
-    if ((material.mapped >> kind) & 1u) != 0u {
-        let map = maps[material.first_map + countOneBits(material.mapped & ((1u << kind) - 1u))];
+    if has_map(material, kind) {
+        let map = map_of(material, kind);
         let uv = uvs * map.to_image + map.shift;
         return textureSampleLevel(textures[map.texture & 0xffffffu], samplers[map.texture >> 24u], uv, 0.0);
     }

@@ -5,12 +5,14 @@
 #import antumbra::appearance::{Appearance, mesh_appearance}
 #import antumbra::brdf::{Brdf, brdf_of, transmittance}
 #import antumbra::chance::{TAU, dice}
-#import antumbra::cutout::{LOOKING, SHADOWING, cover_of_hit, gaze, passed, purpose}
+#import antumbra::cover::UNSEEN
+#import antumbra::cutout::{LOOKING, SHADOWING, gaze, passed, purpose, rasterized}
 #import antumbra::film::{Exposed, Resolve, load_film, mix_exposed, resolved, store_film, with_samples}
 #import antumbra::frame::{SAMPLES, direction_through, frame, position_behind, sample_point, spread_at}
 #import antumbra::light::{TILE, incidence_at, lights, may_touch}
 #import antumbra::lighting::{direct_light, sky_light, unless_unlit}
-#import antumbra::pixel::{Pixel, depth_of, next_coverage}
+#import antumbra::material::BLENDED
+#import antumbra::pixel::{Pixel, depth_of, load_pixel, next_coverage}
 #import antumbra::shadow_origin::{Receiver, mesh_receiver}
 #import antumbra::shadow_ray::{is_clear, toward_light, toward_sky}
 #import antumbra::surface::mesh_surface
@@ -19,7 +21,7 @@
 #import antumbra::glow_ray::sample_glow
 #endif
 
-const MOST_LAYERS: u32 = 32u;
+const MOST_LAYERS: u32 = 128u;
 // A decal that lies in an opaque surface is taken to be in front of it, by this share of its depth.
 const DECAL_DEPTH: f32 = 1e-4;
 const FROST_TAPS: u32 = 48u;
@@ -29,8 +31,7 @@ struct Sight {
     depth: f32,
     deepest: f32,
     last_hit: vec2u,
-    // That of the surface that it has just reached.
-    alpha: f32,
+    opaque_hit: vec2u,
     radiance: vec3f,
     unlit: f32,
     // The share of what lies farther on that still gets through.
@@ -49,13 +50,13 @@ fn next_layer(place: vec2u, looking: u32) -> Pixel {
         let origin = frame.eye_in_tlas + position_behind(sample_point(place, sample), it.depth);
         gaze = direction_through(sample_point(place, sample));
         passed = it.last_hit;
+        rasterized = it.opaque_hit;
         let hit = closest_cutout(Ray(origin, gaze, max(it.deepest - it.depth, 0.0)));
         if hit.slot != NO_SLOT && any(it.clearness > vec3f(1e-4)) {
             // A few ulps on, so as not to meet the triangle across an edge as well.
             let reached = it.depth + hit.distance;
             sights[sample].depth = reached + 1e-6 * (reached + length(origin));
             sights[sample].last_hit = vec2u(hit.slot, hit.triangle);
-            sights[sample].alpha = cover_of_hit(hit.slot, hit.triangle, hit.barycentrics).alpha;
             layer.objects[sample] = hit.slot + 1u;
             layer.parts[sample] = hit.triangle;
             layer.remaining |= 1u << sample;
@@ -129,9 +130,11 @@ fn see_through(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) {
         return;
     }
+    let opaque = load_pixel(id.xy);
     for (var sample = 0u; sample < SAMPLES; sample++) {
+        let opaque_hit = vec2u(opaque.objects[sample] - 1u, opaque.parts[sample]);
         let deepest = depth_of(id.xy, sample) * (1.0 + DECAL_DEPTH);
-        sights[sample] = Sight(frame.near, deepest, vec2u(NO_SLOT), 0.0, vec3f(), 0.0, vec3f(1.0));
+        sights[sample] = Sight(frame.near, deepest, vec2u(NO_SLOT), opaque_hit, vec3f(), 0.0, vec3f(1.0));
     }
     // The widest blur so far in pixels, and the depth of the glass that causes it.
     var frost = vec2f();
@@ -144,15 +147,19 @@ fn see_through(@builtin(global_invocation_id) id: vec3u) {
             let coverage = next_coverage(&layer);
             let surface = mesh_surface(coverage);
             let look = mesh_appearance(surface);
+            let alpha = select(1.0, saturate(look.material.color.a), look.material.cutoff == BLENDED);
+            if alpha <= UNSEEN {
+                continue;
+            }
             let brdf = brdf_of(look.material, look.normal, look.coat_normal, -normalize(direction_through(coverage.centroid)));
             let radiance = light_layer(id.xy, mesh_receiver(surface), look, brdf);
             let angle = look.material.roughness * look.material.roughness * look.material.frosting;
             for (var left = coverage.samples; left != 0u; left &= left - 1u) {
                 let sample = firstTrailingBit(left);
                 let it = sights[sample];
-                sights[sample].radiance += it.clearness * it.alpha * radiance;
-                sights[sample].unlit += it.clearness.g * it.alpha * look.material.unlit;
-                sights[sample].clearness *= mix(vec3f(1.0), brdf.transmitted, it.alpha);
+                sights[sample].radiance += it.clearness * alpha * radiance;
+                sights[sample].unlit += it.clearness.g * alpha * look.material.unlit;
+                sights[sample].clearness *= mix(vec3f(1.0), brdf.transmitted, alpha);
                 let blur = 0.5 * angle * (it.deepest - it.depth) / (frame.pixel_size * spread_at(it.deepest));
                 if blur > 1.0 && any(brdf.transmitted > vec3f()) {
                     frost = select(frost, vec2f(blur, it.depth), blur > frost.x);

@@ -4,6 +4,11 @@ enable primitive_index;
 #import antumbra::geometry::{basis_of, instances, translation_from_eye}
 #ifdef CUTOUT
 #import antumbra::cover::{cover_at, is_rasterized}
+#ifdef SEE_THROUGH
+#ifdef TEXTURES
+#import antumbra::material::{BLENDED, COLOR_MAP, filtered, footprint_in, has_map, map_of, materials}
+#endif
+#endif
 #endif
 
 struct Corner {
@@ -41,7 +46,19 @@ fn vertex(corner: Corner) -> Varyings {
 @fragment
 fn fragment(in: Varyings, @builtin(primitive_index) triangle: u32) -> @location(0) vec2u {
 #ifdef CUTOUT
-    if !is_rasterized(cover_at(instances[in.slot].material, in.uvs, in.alpha)) {
+    var cover = cover_at(instances[in.slot].material, in.uvs, in.alpha);
+#ifdef SEE_THROUGH
+#ifdef TEXTURES
+    // A blended surface's alpha is filtered as its colour is, or a far fence would shimmer.
+    let at = mat3x4f(in.uvs, dpdx(in.uvs), dpdy(in.uvs));
+    let material = materials[instances[in.slot].material];
+    if material.cutoff == BLENDED && has_map(material, COLOR_MAP) {
+        let map = map_of(material, COLOR_MAP);
+        cover.alpha = material.color.a * in.alpha * filtered(map, footprint_in(map, at)).a;
+    }
+#endif
+#endif
+    if !is_rasterized(cover) {
         discard;
     }
 #endif

@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true, conflicts_with_all = ["record", "check"])]
     versus: Option<String>,
     /// Write the results as baselines, with budgets
-    #[arg(long, conflicts_with_all = ["check", "time", "fps", "eye", "fov", "sun", "environment", "model_scene", "camera", "animation", "view", "enable", "disable", "dynamic_capacity"])]
+    #[arg(long, conflicts_with_all = ["check", "time", "fps", "eye", "fov", "sun", "without_lights", "environment", "model_scene", "camera", "animation", "view", "enable", "disable", "dynamic_capacity"])]
     record: bool,
     /// Fail if a result is over its budget, or has no baseline
     #[arg(long)]

@@ -46,3 +46,29 @@ fn a_noisy_effect_is_accumulated_unasked_the_same_each_time_and_for_each_frame_o
             && shell.bytes("still.png") != shell.bytes("noisy.png")
     );
 }
+
+#[test]
+fn a_model_under_its_own_lamp_is_exposed_well_in_any_units() {
+    let shell = Shell::new();
+    let corners: [f32; 9] = [-1.0, -1.0, 0.0, 1.0, -1.0, 0.0, 0.0, 1.0, 0.0];
+    std::fs::write(shell.path("a.bin"), bytemuck::cast_slice(&corners)).unwrap();
+    let grey = |candela: f64, more: &str| {
+        let model = serde_json::json!({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}],
+            "nodes": [{"mesh": 0}, {"translation": [0, 0, 4], "extensions": {"KHR_lights_punctual": {"light": 0}}}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "a.bin", "byteLength": 36}],
+            "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": candela}]}},
+        });
+        shell.write("a.gltf", &model.to_string());
+        let ran = shell.run(&format!("render a.gltf --size 32x32{more}"), 0);
+        (shell.picture("a.png")[(16, 16)][1], ran.stderr.contains("--exposure"))
+    };
+    for (grey, is_told) in [grey(0.5, ""), grey(54_000.0, "")] {
+        assert!((170..250).contains(&grey) && is_told, "{grey}");
+    }
+    assert_eq!(grey(100.0, ""), grey(100.0, " --exposure 0"));
+    assert_eq!(grey(54_000.0, " --exposure 0"), (255, false));
+    assert_eq!(grey(54_000.0, " --without-lights"), grey(0.0, ""));
+}

@@ -146,13 +146,14 @@ fn an_exported_mesh_looks_like_its_sdf() {
     for (file, more) in [("beads.ron", "-o sdf.png --time 1"), ("beads.glb", "-o mesh.png")] {
         shell.run(
             &format!(
-                "render {file} --size 160x90 --samples 1 --eye 0,0,10 --target 0,0,0 --fov 45 --view albedo {more}"
+                "render {file} --size 640x360 --samples 1 --eye 0,0,10 --target 0,0,0 --fov 45 --view albedo {more}"
             ),
             0,
         );
     }
-    assert!(shell.picture("sdf.png").pixels().filter(|it| it[0] > 200 && it[2] < 50).count() > 1000);
-    assert!(differences(&shell, ["sdf.png", "mesh.png"], 60) < 30);
+    assert!(shell.picture("sdf.png").pixels().filter(|it| it[0] > 200 && it[2] < 50).count() > 16_000);
+    // Under 0.1%, which leaves room for the march's tenth of a pixel along 1,300 pixels of outline.
+    assert!(differences(&shell, ["sdf.png", "mesh.png"], 60) < 230);
 
     shell.run("sdf mesh beads.ron --resolution 32 -o beads.STL", 0);
     let bytes = shell.bytes("beads.STL");

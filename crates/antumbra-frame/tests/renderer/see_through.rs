@@ -2,9 +2,9 @@
 
 use std::f32::consts::PI;
 
-use antumbra_data::{Alpha, Light, Pose, Sky};
+use antumbra_data::{Alpha, ColorSpace, Light, Map, Pose, Sky, Texture};
 use antumbra_frame::{Picked, Samples};
-use glam::{DVec3, Mat3, Vec3, Vec4};
+use glam::{Affine2, DVec3, Mat3, Vec2, Vec3, Vec4};
 
 use crate::set::{Set, assert_near, at, cube, dark_set, plane, with_each_tracer};
 
@@ -57,12 +57,27 @@ fn a_blended_box_shows_its_back_only_if_double_sided_and_hides_behind_meshes_and
 
 #[test]
 fn a_blended_decal_in_the_floors_own_plane_shows_everywhere() {
-    let mut set = dark_set();
-    set.frame.camera = antumbra_data::Camera::look_at(DVec3::new(3.0, 9.0, 4.0), DVec3::ZERO, 30.0);
-    set.add(0, plane(40.0), at(0.0, 0.0, 0.0));
-    paint_veil(&mut set, Vec3::ONE, 0.25);
-    set.add(1, plane(30.0), at(0.0, 0.0, 0.0));
-    set.measure(1).pixels.into_iter().for_each(|pixel| assert_near(pixel, [0.25; 3], 1e-4));
+    for alpha in [0.25, 1.0] {
+        let mut set = dark_set();
+        set.frame.camera = antumbra_data::Camera::look_at(DVec3::new(3.0, 9.0, 4.0), DVec3::ZERO, 30.0);
+        set.add(0, plane(40.0), at(0.0, 0.0, 0.0));
+        paint_veil(&mut set, Vec3::ONE, alpha);
+        set.add(1, plane(30.0), at(0.0, 0.0, 0.0));
+        set.measure(1).pixels.into_iter().for_each(|pixel| assert_near(pixel, [alpha; 3], 1e-4));
+    }
+}
+
+#[test]
+fn a_blended_fence_that_is_finer_than_the_pixels_is_an_even_veil() {
+    with_each_tracer(|mut set| {
+        set.darken();
+        let bars = Texture::new([2, 2], [[255; 4], [255, 255, 255, 0]].repeat(2).concat(), ColorSpace::Srgb).unwrap();
+        let mut map = Map::new(set.frame.assets.textures.add(bars));
+        map.transform = Affine2::from_scale(Vec2::splat(733.0));
+        set.paint(|it| (it.alpha, it.unlit, it.maps.color) = (Alpha::Blend, true, Some(map)));
+        set.add(0, plane(20.0), at(0.0, 0.0, 0.0));
+        set.measure(1).pixels.into_iter().for_each(|pixel| assert_near(pixel, [0.5; 3], 0.01));
+    });
 }
 
 #[test]

@@ -48,5 +48,5 @@ fn curve(document: &Document, sampler: &animation::Sampler) -> Fallible<Curve> {
         animation::Interpolation::CubicSpline => Interpolation::Cubic,
     };
     let [times, values] = [sampler.input, sampler.output].map(|index| accessor::numbers(document, index));
-    Curve::new(interpolation, &times?.0, &values?.0).map_err(|error| error.to_string())
+    Curve::new(interpolation, &times?, &values?).map_err(|error| error.to_string())
 }

@@ -1,5 +1,4 @@
 use std::borrow::Cow;
-use std::path::{Component, Path};
 use std::sync::OnceLock;
 
 use base64::Engine;
@@ -42,7 +41,8 @@ impl<'a> Document<'a> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
         let bytes = || match meshopt::compression_of(view)? {
             Some(it) => {
-                let decompress = || it.decompress(self.stretch(it.buffer, it.byte_offset, it.byte_length)?);
+                let decompress =
+                    || it.decompress(self.stretch(it.buffer, it.byte_offset, it.byte_length)?, self.source.budget);
                 self.decompressed[index.value()].get_or_init(decompress).as_deref().map_err(String::clone)
             }
             None => self.stretch(view.buffer, view.byte_offset.map_or(0, |it| it.0), view.byte_length.0),
@@ -122,10 +122,8 @@ pub(super) fn read_uri(source: Source, uri: &str) -> Fallible<Vec<u8>> {
     if uri.contains("://") {
         return Err(format!("{uri} is not a file; download it, and name it by its path"));
     }
-    let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-    let stays_inside =
-        Path::new(&relative).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
-    if !(stays_inside || source.importer.outside_files) {
+    let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    if source.is_left_by(&relative) && !source.importer.outside_files {
         return Err(format!("{relative} is outside the model's folder; --allow-outside-files permits that"));
     }
     source.read_beside(&relative)

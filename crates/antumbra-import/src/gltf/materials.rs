@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::document::read_uri;
 use super::{Document, extensions, item, schema};
 use crate::error::Fallible;
-use crate::files::decode_image;
+use crate::images::decode_image;
 
 /// An image, a sampler, and whether it holds colours. Files often have many textures that are the same in these.
 type Use = (u32, Option<u32>, bool);
@@ -125,9 +125,10 @@ fn use_of(document: &Document, map: &schema::Map, is_color: bool) -> Fallible<Op
 fn read_texture(document: &Document, (image, sampler, is_color): Use) -> Fallible<Texture> {
     let image = item(&document.root.images, Index::new(image), "image")?;
     let color_space = if is_color { ColorSpace::Srgb } else { ColorSpace::Linear };
+    let budget = document.source.budget;
     let mut texture = match (image.buffer_view, &image.uri) {
-        (Some(view), _) => decode_image(document.view(view)?.0, color_space)?,
-        (None, Some(uri)) => decode_image(&read_uri(document.source, uri)?, color_space)?,
+        (Some(view), _) => decode_image(document.view(view)?.0, color_space, budget)?,
+        (None, Some(uri)) => decode_image(&read_uri(document.source, uri)?, color_space, budget)?,
         (None, None) => return Err("it has neither a URI nor a buffer view".to_owned()),
     };
     if let Some(sampler) = sampler {

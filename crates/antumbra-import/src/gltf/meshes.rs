@@ -8,7 +8,8 @@ use gltf::json::mesh::{Mode, MorphTarget, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use rayon::prelude::*;
 
-use super::{Document, accessor, item, known, materials};
+use super::accessor::{self, Wanted};
+use super::{Document, item, known, materials};
 use crate::error::Fallible;
 
 /// Loads the meshes that are `used`, and their materials. Returns each one's parts, by its index in the file.
@@ -48,10 +49,13 @@ fn read(document: &Document, primitive: &Primitive, (material, uv_sets): &materi
     let mode = known(primitive.mode, "mode")?;
     let find = |semantic| primitive.attributes.get(&Valid(semantic)).copied();
     let Some(positions) = find(Semantic::Positions).filter(|_| has_triangles(primitive)) else { return Ok(None) };
+    let total = accessor::count(document, positions)?;
+    let (triangles, picks) = topology(document, primitive, mode, total)?;
+    let wanted = Wanted { of: total, picks: picks.as_deref() };
     let vertex = |position: Vec4| Vertex::new(position.xyz(), Vec3::ZERO, Vec2::ZERO);
-    let mut vertices: Vec<_> = accessor::vectors(document, positions, None)?.into_iter().map(vertex).collect();
+    let mut vertices: Vec<_> = accessor::vectors(document, positions, wanted)?.into_iter().map(vertex).collect();
     let count = vertices.len();
-    let values = |semantic| find(semantic).map(|index| accessor::vectors(document, index, Some(count))).transpose();
+    let values = |semantic| find(semantic).map(|index| accessor::vectors(document, index, wanted)).transpose();
     let mut attribute = |semantic: Semantic, set: fn(&mut Vertex, Vec4)| -> Fallible<bool> {
         let set_all = |values: Vec<_>| vertices.iter_mut().zip(values).for_each(|(vertex, value)| set(vertex, value));
         Ok(values(semantic)?.map(set_all).is_some())
@@ -67,26 +71,50 @@ fn read(document: &Document, primitive: &Primitive, (material, uv_sets): &materi
     attribute(Semantic::TexCoords(uv_sets[1]), |vertex, value| vertex.second_uv = value.xy())?;
     attribute(Semantic::Colors(0), |vertex, value| vertex.color = value)?;
 
-    let indices = match primitive.indices {
-        Some(index) => accessor::indices(document, index)?,
-        None => (0..count as u32).collect(),
-    };
     let mut sets = Vec::new();
     while let Some(set) =
         values(Semantic::Joints(sets.len() as u32))?.zip(values(Semantic::Weights(sets.len() as u32))?)
     {
         sets.push(set);
     }
-    let mesh = Mesh::new(vertices, triangles(&indices, mode)).and_then(|it| it.with_skin(influences(&sets, count)));
+    let mesh = Mesh::new(vertices, triangles).and_then(|it| it.with_skin(influences(&sets, count)));
     let mut mesh = mesh.map_err(|error| error.to_string())?;
     for target in primitive.targets.iter().flatten() {
-        let displacements = displacements(document, target, count, has_normals)?;
+        let displacements = displacements(document, target, wanted, count, has_normals)?;
         mesh = mesh.with_target(&displacements).map_err(|error| error.to_string())?;
     }
     Ok(Some(match material.maps.normal.or(material.maps.clearcoat_normal).filter(|_| !has_tangents) {
         Some(map) => mesh.with_tangents(|vertex| map.uv_of(vertex)),
         None => mesh,
     }))
+}
+
+/// The triangles, and which of `total` vertices they use if not all. Exporters may give a thousand primitives the same
+/// million vertices, of which each uses few.
+fn topology(
+    document: &Document,
+    primitive: &Primitive,
+    mode: Mode,
+    total: u64,
+) -> Fallible<(Vec<[u32; 3]>, Option<Vec<u32>>)> {
+    let budget = document.source.budget;
+    let corners = primitive.indices.map_or(Ok(total), |index| accessor::count(document, index))?;
+    budget.triangles.spend(if mode == Mode::Triangles { corners / 3 } else { corners.saturating_sub(2) })?;
+    let mut indices = primitive
+        .indices
+        .map_or_else(|| Ok((0..total as u32).collect()), |index| accessor::indices(document, index))?;
+    if let Some(index) = indices.iter().find(|&&index| u64::from(index) >= total) {
+        return Err(format!("a triangle uses vertex {index}, but there are only {total}"));
+    }
+    let picks = (corners < total).then(|| {
+        let mut picks = indices.clone();
+        picks.sort_unstable();
+        picks.dedup();
+        indices.iter_mut().for_each(|index| *index = picks.partition_point(|pick| pick < index) as u32);
+        picks
+    });
+    budget.vertices.spend(picks.as_ref().map_or(total, |picks| picks.len() as u64))?;
+    Ok((triangles(&indices, mode), picks))
 }
 
 /// From sets of four joints and their weights.
@@ -103,12 +131,14 @@ fn influences(sets: &[(Vec<Vec4>, Vec<Vec4>)], vertices: usize) -> Vec<Influence
 fn displacements(
     document: &Document,
     target: &MorphTarget,
+    wanted: Wanted,
     count: usize,
     has_normals: bool,
 ) -> Fallible<Vec<Displacement>> {
+    document.source.budget.numbers.spend(count as u64)?;
     let mut all = vec![Displacement::default(); count];
     let mut attribute = |index: Option<_>, part: fn(&mut Displacement) -> &mut Vec3| -> Fallible<()> {
-        let values = index.map(|index| accessor::vectors(document, index, Some(count))).transpose()?;
+        let values = index.map(|index| accessor::vectors(document, index, wanted)).transpose()?;
         all.iter_mut().zip(values.into_iter().flatten()).for_each(|(it, value)| *part(it) = value.xyz());
         Ok(())
     };

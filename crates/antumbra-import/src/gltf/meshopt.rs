@@ -6,10 +6,10 @@ use optimesh::{indexcodec, vertexcodec, vertexfilter};
 use serde::Deserialize;
 
 use super::extensions;
+use crate::budget::Budget;
 use crate::error::Fallible;
 
 const NAMES: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
-const MOST_BYTES: usize = 1 << 30;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,10 +56,10 @@ pub(super) fn compression_of(view: &View) -> Fallible<Option<Compression>> {
 }
 
 impl Compression {
-    pub(super) fn decompress(&self, packed: &[u8]) -> Fallible<Vec<u8>> {
+    pub(super) fn decompress(&self, packed: &[u8], budget: &Budget) -> Fallible<Vec<u8>> {
         let (count, stride) = (self.count, self.byte_stride);
-        let size = count.checked_mul(stride).filter(|&size| size <= MOST_BYTES);
-        let size = size.ok_or_else(|| format!("it would unpack to more than the limit of {MOST_BYTES} bytes"))?;
+        let size = count.saturating_mul(stride);
+        budget.numbers.spend(size.div_ceil(4) as u64)?;
         let misfit = || Err("its count or its stride does not suit its meshopt mode and filter".to_owned());
         // Words, so that it can be viewed as any of the filters' types.
         let mut words = vec![0_u32; size.div_ceil(4)];

@@ -27,8 +27,7 @@ pub(crate) fn load(source: Source, scene: Option<&str>, assets: &mut Assets) -> 
     let order = nodes::in_order(root, scene)?;
     let used_meshes = order.iter().filter_map(|&(node, _)| Some(root.nodes[node].mesh?.value())).collect();
     let parts = meshes::load(&document, &used_meshes, assets)?;
-    let model = nodes::model(&document, &order, &parts, assets)?;
-    Model::check_size(model.entity_count()).map(|()| model)
+    nodes::model(&document, &order, &parts, assets)
 }
 
 /// The item that a file's index names.

@@ -8,7 +8,8 @@ use gltf::json::extensions::scene::khr_lights_punctual::Type as LightType;
 use gltf::json::{Accessor, Index, Node, Root};
 use serde::Deserialize;
 
-use super::{Document, accessor, animations, extensions, item, known};
+use super::accessor::{self, Wanted};
+use super::{Document, animations, extensions, item, known};
 use crate::choice::choose;
 use crate::defaults::SUN_RADIUS;
 use crate::error::Fallible;
@@ -16,6 +17,9 @@ use crate::model::{Model, ModelCamera, ModelNode};
 
 /// glTF's lights have no size. This is a bulb's radius, in metres.
 const BULB_RADIUS: f32 = 0.03;
+
+/// A node that is flattened along one axis keeps this share of its size there, so that its transform can be inverted.
+const THINNEST: f64 = 1e-5;
 
 /// A node's index in the file, and where its parent is in the same list.
 type Listed = (usize, Option<usize>);
@@ -64,7 +68,8 @@ pub(super) fn model(
             let used_joints = || parts.iter().filter_map(|it| Some(assets.meshes.get(it.mesh)?.joint_count())).max();
             let joints =
                 node.skin.map_or(Ok(Vec::new()), |it| joints_of(document, it, &places, used_joints().unwrap_or(0)))?;
-            let (copies, lamp) = (copies_of(document, node)?, lamp_of(root, node)?);
+            document.source.budget.entities.spend(1 + parts.len() as u64)?;
+            let (copies, lamp) = (copies_of(document, node, parts.len())?, lamp_of(root, node)?);
             let camera = node.camera.map(|it| item(&root.cameras, it, "camera")).transpose()?.and_then(lens_of);
             Ok((
                 ModelNode {
@@ -91,17 +96,26 @@ pub(super) fn model(
 
 fn transform_of(node: &Node) -> Transform {
     if let Some(matrix) = node.matrix {
-        let matrix = Mat4::from_cols_array(&matrix).as_dmat4();
+        let mut matrix = DAffine3::from_mat4(Mat4::from_cols_array(&matrix).as_dmat4());
+        for axis in 0..3 {
+            let [own, next, last] = [0, 1, 2].map(|step| matrix.matrix3.col((axis + step) % 3));
+            if own == DVec3::ZERO {
+                *matrix.matrix3.col_mut(axis) = next.cross(last).normalize_or_zero() * THINNEST * next.length();
+            }
+        }
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
         // A scale of zero leaves no rotation to find.
         let rotation = if scale.abs().min_element() > 0.0 { rotation.normalize() } else { DQuat::IDENTITY };
         return Transform { translation, rotation, scale };
     }
+    let scale = node.scale.map_or(DVec3::ONE, |it| Vec3::from(it).as_dvec3());
+    let is_zero = scale.cmpeq(DVec3::ZERO);
+    let thickness = if is_zero.bitmask().count_ones() == 1 { THINNEST * scale.abs().max_element() } else { 0.0 };
     let rotation = node.rotation.map(|it| Quat::from_array(it.0).as_dquat()).filter(|it| it.length() > 0.0);
     Transform {
         translation: node.translation.map_or(DVec3::ZERO, |it| Vec3::from(it).as_dvec3()),
         rotation: rotation.map_or(DQuat::IDENTITY, DQuat::normalize),
-        scale: node.scale.map_or(DVec3::ONE, |it| Vec3::from(it).as_dvec3()),
+        scale: DVec3::select(is_zero, DVec3::splat(thickness), scale),
     }
 }
 
@@ -120,7 +134,7 @@ fn joints_of(
     let joint = |(index, node): (usize, &Index<Node>)| {
         let matrix = matrices
             .as_ref()
-            .map_or(Some(Mat4::IDENTITY), |(numbers, _)| numbers.as_chunks().0.get(index).map(Mat4::from_cols_array));
+            .map_or(Some(Mat4::IDENTITY), |numbers| numbers.as_chunks().0.get(index).map(Mat4::from_cols_array));
         let matrix = matrix
             .filter(Mat4::is_finite)
             .ok_or(format!("joint {index} of skin {number} has no finite inverse bind matrix"))?;
@@ -131,7 +145,7 @@ fn joints_of(
 }
 
 /// Those of `EXT_mesh_gpu_instancing`.
-fn copies_of(document: &Document, node: &Node) -> Fallible<Option<Vec<Transform>>> {
+fn copies_of(document: &Document, node: &Node, parts: usize) -> Fallible<Option<Vec<Transform>>> {
     #[derive(Deserialize)]
     struct Instancing {
         attributes: HashMap<String, Index<Accessor>>,
@@ -139,10 +153,10 @@ fn copies_of(document: &Document, node: &Node) -> Fallible<Option<Vec<Transform>
     let found = extensions::find(node.extensions.as_ref().map(|it| &it.others), "EXT_mesh_gpu_instancing")?;
     let Some(Instancing { attributes }) = found else { return Ok(None) };
     let Some(&first) = attributes.values().min() else { return Ok(None) };
-    let count = item(&document.root.accessors, first, "accessor")?.count.0;
-    Model::check_size(count)?;
+    let count = accessor::count(document, first)?;
+    document.source.budget.entities.spend(count.saturating_sub(1).saturating_mul(parts.max(1) as u64))?;
     let read = |name, usual| match attributes.get(name) {
-        Some(&index) => accessor::vectors(document, index, Some(count as usize)),
+        Some(&index) => accessor::vectors(document, index, Wanted { of: count, picks: None }),
         None => Ok(vec![usual; count as usize]),
     };
     let parts =

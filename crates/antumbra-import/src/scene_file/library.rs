@@ -58,7 +58,7 @@ impl<'a> Library<'a> {
         let default_material = assets.materials.add(Material::default());
         let materials = load_materials(file, source, assets)?;
         let meshes = Named::of("mesh", &file.meshes, |name, mesh| {
-            Ok(assets.meshes.add(meshes::make(mesh).map_err(|cause| Fault::at(name, cause))?))
+            Ok(assets.meshes.add(meshes::make(mesh, source.budget).map_err(|cause| Fault::at(name, cause))?))
         })?;
         let reliefs = file.materials.0.iter().filter_map(|(name, it)| Some((*materials.get(Some(name))?, it.relief?)));
         let reliefs = reliefs.map(|(material, relief)| (material, sdfs::relief_of(relief))).collect();

@@ -6,12 +6,13 @@ use antumbra_data::{Mesh, Vertex, shapes};
 use glam::{Vec2, Vec3, vec2};
 
 use super::format::{Mesh as Described, Positive};
+use crate::budget::Budget;
 use crate::error::Fallible;
 
 /// The most points in a profile or an outline. Filling an outline takes time with their square.
 const MOST_POINTS: usize = 4096;
 
-pub(super) fn make(described: &Described) -> Fallible<Mesh> {
+pub(super) fn make(described: &Described, budget: &Budget) -> Fallible<Mesh> {
     let length = |value: &Positive| value.0 as f32;
     let points = |points: Vec<(f64, f64)>| match points.len() {
         2..=MOST_POINTS => Ok(points.into_iter().map(|(x, y)| vec2(x as f32, y as f32)).collect::<Vec<_>>()),
@@ -49,7 +50,10 @@ pub(super) fn make(described: &Described) -> Fallible<Mesh> {
             )
         }
     };
-    made.map_err(|error| error.to_string())
+    let mesh = made.map_err(|error| error.to_string())?;
+    // The format's own limits keep any one mesh small enough to count afterward.
+    budget.vertices.spend(mesh.vertices().len() as u64)?;
+    budget.triangles.spend(mesh.triangles().len() as u64).map(|()| mesh)
 }
 
 /// A wall that stands on y = 0, around an opening with a round top.

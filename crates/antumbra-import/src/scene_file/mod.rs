@@ -16,8 +16,10 @@ use antumbra_world::{CameraKey, CameraPath, Stage};
 
 use self::format::{Name, SceneFile};
 use self::library::Library;
-use crate::files::{Source, decode_environment, text_of};
-use crate::{ImportError, Scene, defaults, framing};
+use crate::files::{Source, text_of};
+use crate::framing::Extent;
+use crate::images::decode_environment;
+use crate::{ImportError, Scene, defaults};
 
 /// What is wrong with a scene that has been parsed.
 #[derive(Debug)]
@@ -48,7 +50,7 @@ pub(crate) fn open(source: Source) -> Result<Scene, ImportError> {
 fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
     let mut stage = Stage::default();
     let library = Library::load(file, source, stage.assets_mut())?;
-    spawn::check_size(file, &library)?;
+    spawn::check_size(file, &library, source.budget)?;
     spawn::spawn_all(file, &library, &mut stage);
 
     let viewpoint = stage.viewpoint_mut();
@@ -58,17 +60,11 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
     if file.sky.is_none() {
         defaults::light_if_dark(&mut stage);
     }
-    if file.camera.is_empty() {
-        let corners = framing::corners_at(&mut stage, file.golden_time.0);
-        stage.viewpoint_mut().camera = framing::around(&corners).unwrap_or_default();
+    if file.camera.0.is_empty() {
+        stage.viewpoint_mut().camera = Extent::at(&mut stage, [file.golden_time.0], source.importer.aspect).camera();
     } else {
-        if file.camera.iter().any(|key| key.eye.0 == key.target.0) {
-            return Err(Fault::anywhere("a camera's `eye` and `target` must differ"));
-        }
-        let keys = file.camera.iter().map(|key| CameraKey::new(key.time.0, key.eye.0, key.target.0, key.fov.0));
-        let path = CameraPath::new(keys.collect())
-            .ok_or(Fault::anywhere("each camera key's `time` must be later than the last"));
-        stage.viewpoint_mut().path = Some(path?);
+        let keys = file.camera.0.iter().map(|key| CameraKey::new(key.time.0, key.eye.0, key.target.0, key.fov.0));
+        stage.viewpoint_mut().path = CameraPath::new(keys.collect());
     }
     let has_despawns = file.all_nodes().any(|node| node.until.is_some());
     Ok(Scene {
@@ -77,6 +73,7 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
         dynamic_capacity: file.dynamic_capacity,
         has_despawns,
         effects: file.effects,
+        lacks_exposure: false,
     })
 }
 
@@ -88,7 +85,8 @@ fn sky_of(described: &format::Sky, source: Source) -> Result<Sky, Fault> {
     let mut sky = Sky::new(zenith, horizon, ground);
     sky.occlusion_reach = described.occlusion_reach.map_or(usual.occlusion_reach, |reach| reach.0 as f32);
     if let Some(file) = &described.file {
-        let environment = source.read_beside(&file.text).and_then(|bytes| decode_environment(&bytes, brightness));
+        let environment =
+            source.read_beside(&file.text).and_then(|bytes| decode_environment(&bytes, brightness, source.budget));
         sky.environment = Some(environment.map_err(|cause| Fault::at(file, cause))?.into());
     }
     Ok(sky)

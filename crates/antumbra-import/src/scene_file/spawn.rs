@@ -12,16 +12,17 @@ use super::format::{Amount, Color, HalfAngle, Light, Name, Node, Positive, Scene
 use super::library::Library;
 use super::placement::{self, Draw};
 use super::random::Random;
+use crate::budget::Budget;
 use crate::defaults::SUN_RADIUS;
-use crate::model::{Casting, Model, spawn_under};
+use crate::model::{Casting, spawn_under};
 
 const MOST_LEVELS: u32 = 128;
 
 /// Refuses a scene that would unfold to too much, or for ever, before any of it is spawned.
-pub(super) fn check_size(file: &SceneFile, library: &Library) -> Result<(), Fault> {
+pub(super) fn check_size(file: &SceneFile, library: &Library, budget: &Budget) -> Result<(), Fault> {
     let mut measure = Measure { library, prefabs: HashMap::new() };
     let sizes = file.nodes.iter().map(|node| measure.node(node, 0)).collect::<Result<Vec<_>, _>>()?;
-    Model::check_size(sizes.iter().map(|size| size.entities).fold(0, u64::saturating_add)).map_err(Fault::anywhere)
+    budget.entities.check(sizes.iter().map(|size| size.entities).fold(0, u64::saturating_add)).map_err(Fault::anywhere)
 }
 
 #[derive(Clone, Copy, Default)]

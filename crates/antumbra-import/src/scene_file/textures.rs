@@ -8,7 +8,8 @@ use super::format::{self, Pattern};
 use super::patterns::{self, Sample};
 use super::random::Random;
 use crate::error::Fallible;
-use crate::files::{Source, decode_image};
+use crate::files::Source;
+use crate::images::decode_image;
 
 /// How high a pattern stands unless it says, as a share of the texture's width.
 const USUAL_RELIEF: f64 = 0.01;
@@ -24,8 +25,9 @@ pub(super) enum Role {
 pub(super) fn make(described: &format::Texture, role: Role, source: Source) -> Fallible<Texture> {
     let color_space = if role == Role::Color { ColorSpace::Srgb } else { ColorSpace::Linear };
     let mut texture = match (&described.file, described.pattern) {
-        (Some(file), None) => decode_image(&source.read_beside(&file.text)?, color_space)?,
+        (Some(file), None) => decode_image(&source.read_beside(&file.text)?, color_space, source.budget)?,
         (None, Some(pattern)) => {
+            source.budget.texels.spend(u64::from(described.size.0).pow(2))?;
             let texels = paint(described, pattern, role).into_flattened();
             Texture::new([described.size.0; 2], texels, color_space).map_err(|error| error.to_string())?
         }

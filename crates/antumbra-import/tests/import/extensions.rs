@@ -138,7 +138,7 @@ fn instances_stand_within_their_node_and_leave_its_children_alone() {
 }
 
 #[test]
-fn a_model_with_lights_gets_no_sky_and_an_exposure_that_suits_them_in_any_units() {
+fn a_model_with_lights_gets_no_sky_unless_they_are_all_off() {
     let lit_by = |candela: f64| {
         let mut file = Gltf::new();
         let spot = json!({"type": "spot", "intensity": candela, "range": 50, "spot": {"outerConeAngle": 1}});
@@ -149,11 +149,8 @@ fn a_model_with_lights_gets_no_sky_and_an_exposure_that_suits_them_in_any_units(
     };
     let frame = lit_by(200.0);
     let spot = LightKind::Spot { position: DVec3::Z * 10.0, range: 50.0, direction: Vec3::NEG_Z, cone: [0.0, 1.0] };
-    assert_eq!(
-        (frame.lights.len(), frame.lights[0].kind, frame.sky.zenith, frame.exposure),
-        (1, spot, Vec3::ZERO, 0.0)
-    );
-    assert!((lit_by(409_600.0).exposure + 10.0).abs() < 0.01 && (lit_by(12.5).exposure - 3.0).abs() < 0.01);
+    assert_eq!((frame.lights.len(), frame.lights[0].kind, frame.sky.zenith), (1, spot, Vec3::ZERO));
+    assert!(matches!(lit_by(0.0).lights[..], [sun] if matches!(sun.kind, LightKind::Directional { .. })));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use antumbra_data::FrameData;
 use serde_json::{Value, json};
 
+use crate::gltf::Gltf;
 use crate::{assert_refused, open, positions};
 
 /// A square's four corners, and then the indices 0, 1, 2 and 9 as bytes.
@@ -73,13 +74,14 @@ fn a_broken_model_is_refused_by_its_cause() {
         ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "needs KHR_draco_mesh_compression"),
         ("/accessors/0/count", json!(2), "a triangle uses vertex 2, but there are only 2"),
         ("/accessors/0/count", json!(5), "run past the end of buffer view 0"),
-        ("/accessors/0/count", json!(1_u64 << 40), "more than the limit"),
+        ("/accessors/0/count", json!(1_u64 << 40), "run past the end"),
+        ("/accessors/1/count", json!(1_u64 << 40), "triangles or more; the limit is"),
         ("/bufferViews/0/byteLength", json!(99), "cut short"),
         ("/nodes/1/mesh", json!("0"), "nodes[1].mesh: invalid type"),
         ("/nodes/1/mesh", json!(3), "there is no mesh 3"),
         ("/nodes/0/children", json!([0]), "its own ancestor"),
         ("/nodes/0/scale", json!([1e39, 1, 1]), "not finite"),
-        ("/buffers/0/uri", json!("gone.bin"), "gone.bin cannot be read"),
+        ("/buffers/0/uri", json!("gone.bin"), "gone.bin: cannot be read"),
         ("/buffers/0/uri", json!("../a.bin"), "outside the model's folder"),
         ("/buffers/0/uri", json!("https://example.invalid/a.bin"), "is not a file"),
     ];
@@ -90,4 +92,40 @@ fn a_broken_model_is_refused_by_its_cause() {
 fn a_glb_that_is_cut_anywhere_is_refused() {
     let whole = glb();
     assert!((0..whole.len()).all(|length| open(&[("a.glb", &whole[..length])]).is_err()));
+}
+
+#[test]
+fn a_primitive_keeps_only_the_vertices_that_it_uses() {
+    let mut file = Gltf::new();
+    file.attribute("POSITION", "VEC3", &(0..3000).map(|it| it as f32).collect::<Vec<_>>());
+    let view = file.view(bytemuck::cast_slice(&[900_u32, 7, 500]));
+    let indices = json!({"bufferView": view, "componentType": 5125, "type": "SCALAR", "count": 3});
+    file.json["meshes"][0]["primitives"][0]["indices"] = file.push("accessors", indices).into();
+    let mesh = file.first_at(0.0).0;
+    let corners = mesh.triangles()[0].map(|it| mesh.vertices()[it as usize].position.x);
+    assert_eq!((mesh.vertices().len(), corners), (3, [2700.0, 21.0, 1500.0]));
+}
+
+#[test]
+fn a_node_that_is_flattened_along_one_axis_is_still_drawn() {
+    let matrix = [0, 2, 0, 0, -2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1];
+    for node in [json!({"mesh": 0, "matrix": matrix}), json!({"mesh": 0, "scale": [2, 2, 0], "rotation": [0, 0, 1, 1]})]
+    {
+        let mut file = Gltf::new();
+        file.json["nodes"][0] = node;
+        let basis = file.at(0.0).unwrap().writes[0].1.pose.basis;
+        assert!(basis.determinant() > 0.0 && (basis * glam::Vec3::ONE).abs_diff_eq(glam::vec3(-2.0, 2.0, 0.0), 1e-4));
+    }
+}
+
+#[test]
+fn a_model_is_framed_whole_in_an_upright_picture() {
+    let mut file = Gltf::new();
+    file.importer.aspect = Some(0.25);
+    let camera = file.at(0.0).unwrap().camera;
+    let across = [glam::DVec3::ZERO, glam::DVec3::X, glam::DVec3::Y].map(|corner| {
+        let seen = camera.rotation.inverse() * (corner - camera.eye);
+        (seen.x / seen.z).abs() / (0.25 * camera.view_height() / 2.0)
+    });
+    assert!(across.iter().all(|it| (0.8..1.0).contains(it)), "{across:?}");
 }

@@ -22,7 +22,7 @@ pub(super) struct SceneFile {
     pub(super) golden_time: Real,
     pub(super) dynamic_capacity: Option<u32>,
     #[serde(default)]
-    pub(super) camera: Vec<CameraKey>,
+    pub(super) camera: CameraKeys,
     #[serde(default)]
     pub(super) exposure: Stops,
     pub(super) sky: Option<Sky>,
@@ -51,6 +51,24 @@ impl SceneFile {
             pending.extend(node.children.iter().chain(&node.one_of).rev());
             Some(node)
         })
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(try_from = "Vec<CameraKey>")]
+pub(super) struct CameraKeys(pub(super) Vec<CameraKey>);
+
+impl TryFrom<Vec<CameraKey>> for CameraKeys {
+    type Error = String;
+
+    fn try_from(keys: Vec<CameraKey>) -> Result<Self, String> {
+        if let Some(index) = keys.iter().position(|key| key.eye.0 == key.target.0) {
+            return Err(format!("camera key {} has the same `eye` and `target`", index + 1));
+        }
+        match keys.windows(2).position(|pair| pair[1].time.0 <= pair[0].time.0) {
+            Some(index) => Err(format!("camera key {} needs a later `time` than the key before it", index + 2)),
+            None => Ok(Self(keys)),
+        }
     }
 }
 
