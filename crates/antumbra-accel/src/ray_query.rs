@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use antumbra_data::Mesh;
-use antumbra_gpu::GpuError;
-use wgpu::util::DeviceExt;
+use antumbra_gpu::{GpuError, buffer_with};
 use wgpu::{AccelerationStructureFlags as Flags, AccelerationStructureUpdateMode as UpdateMode};
 use wgpu::{BindingResource, Blas, CommandEncoder, Device, Queue, Tlas, TlasInstance};
 
@@ -44,7 +43,11 @@ struct TopLevel {
 impl TopLevel {
     fn new(device: &Device, label: &str, capacity: usize) -> Result<Self, GpuError> {
         let maximum = device.limits().max_tlas_instance_count;
-        GpuError::check_limit(format_args!("instances in the {label}"), capacity as u64, maximum.into())?;
+        GpuError::check_limit(
+            format_args!("instances in the {label} on this adapter"),
+            capacity as u64,
+            maximum.into(),
+        )?;
         let tlas = device.create_tlas(&wgpu::CreateTlasDescriptor {
             label: Some(label),
             max_instances: capacity.max(1) as u32,
@@ -98,13 +101,10 @@ impl DriverStructures {
     /// Records a new BLAS's build, and returns it with the bytes uploaded.
     fn build_blas(&self, mesh: &Mesh, flags: Flags, encoder: &mut CommandEncoder) -> Result<(Blas, u64), GpuError> {
         let maximum = self.device.limits().max_blas_primitive_count;
-        GpuError::check_limit("triangles in one mesh", mesh.triangles().len() as u64, maximum.into())?;
+        GpuError::check_limit("triangles in one mesh on this adapter", mesh.triangles().len() as u64, maximum.into())?;
         let positions: Vec<_> = mesh.vertices().iter().map(|vertex| vertex.position).collect();
-        let [vertices, indices] =
-            [bytemuck::cast_slice(&positions), bytemuck::cast_slice(mesh.triangles())].map(|contents| {
-                let usage = wgpu::BufferUsages::BLAS_INPUT;
-                self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-            });
+        let [vertices, indices] = [bytemuck::cast_slice(&positions), bytemuck::cast_slice(mesh.triangles())]
+            .map(|contents| buffer_with(&self.device, contents, wgpu::BufferUsages::BLAS_INPUT));
         let size = wgpu::BlasTriangleGeometrySizeDescriptor {
             vertex_format: wgpu::VertexFormat::Float32x3,
             vertex_count: positions.len() as u32,

@@ -4,7 +4,7 @@ use antumbra_golden::{Goldens, Origin, html_report, write_atomically};
 use clap::{Args, Subcommand};
 
 use crate::options::{DeviceOptions, ShotOptions};
-use crate::output::{check_writable, say};
+use crate::output::{check_heard, check_writable, check_writable_folder, say};
 use crate::scene::{SceneSource, check_distinct};
 use crate::shot::{Format, Shot, Timing};
 use crate::{Result, Verdict};
@@ -45,11 +45,15 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
     let origin =
         Origin::new(&antumbra_gpu::adapter_class(&adapter), &adapter.driver_info, device.tracer_on(&gpu).name());
     say(format_args!("{}, {}, {} tracer", origin.class, origin.driver, origin.tracer))?;
+    if is_blessing {
+        check_writable_folder(&arguments.dir.join(&origin.class))?;
+    }
     let goldens = Goldens::open(&arguments.dir, origin)?;
 
     let options = ShotOptions { size: Some(SIZE), device: device.clone(), ..ShotOptions::default() };
     let mut outcomes = Vec::new();
     for scene in &scenes {
+        check_heard()?;
         let mut shot = Shot::new(scene.open(&device.trust.importer())?, &gpu, &options, Timing::Off, Format::Png)?;
         shot.draw_still(0, None, || {})?;
         let outcome = goldens.check(&scene.name(), shot.picture()?);

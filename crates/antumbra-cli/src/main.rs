@@ -18,6 +18,7 @@ use std::alloc::System;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
+use antumbra_gpu::GpuError;
 use clap::{Parser, Subcommand};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use tracing_subscriber::EnvFilter;
@@ -59,7 +60,8 @@ Examples:
   antumbra golden check my-scenes --dir my-goldens
   antumbra sdf mesh menger -o sponge.stl
 
-Exit status: 0 for success, 1 for a failed comparison or budget, 2 for any error.";
+Exit status: 0 for success, 1 for a failed comparison or budget, 2 for any error,
+and 141 if stdout was closed while work remained.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -98,8 +100,12 @@ fn main() -> ExitCode {
     match ended {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),
+        // What a shell reports of any program that a closed pipe ends.
+        Err(error) if error.is::<output::Unheard>() => ExitCode::from(141),
         Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {error}");
+            let is_full = error.to_string() == GpuError::OutOfMemory.to_string();
+            let advice = if is_full { "; try --samples 1, or a smaller --size" } else { "" };
+            let _ = writeln!(io::stderr(), "error: {error}{advice}");
             ExitCode::from(2)
         }
     }
@@ -108,6 +114,6 @@ fn main() -> ExitCode {
 fn start_logging() {
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("antumbra=warn"));
     let has_color = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let format = tracing_subscriber::fmt().without_time().with_target(false);
+    let format = tracing_subscriber::fmt().without_time().with_target(false).log_internal_errors(false);
     format.with_env_filter(filter).with_ansi(has_color).with_writer(io::stderr).init();
 }

@@ -3,19 +3,31 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::Result;
 
-/// Prints a line. If the reader has gone, the work goes on quietly, so that the exit status is still the true one.
+static IS_UNHEARD: AtomicBool = AtomicBool::new(false);
+
+/// Work was left undone, because no one reads stdout any more.
+#[derive(Debug, thiserror::Error)]
+#[error("stdout was closed")]
+pub(crate) struct Unheard;
+
+/// Prints a line. That its reader has gone is no error, as the work may be done.
 pub(crate) fn say(line: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{line}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("stdout cannot be written: {error}").into())
-        }
-        _ => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => IS_UNHEARD.store(true, Ordering::Relaxed),
+        written => written.map_err(|error| format!("stdout cannot be written: {error}"))?,
     }
+    Ok(())
+}
+
+/// Comes before each further frame or scene.
+pub(crate) fn check_heard() -> Result<()> {
+    if IS_UNHEARD.load(Ordering::Relaxed) { Err(Unheard.into()) } else { Ok(()) }
 }
 
 /// Fails now if the file could not be written after the work is done.
@@ -24,6 +36,7 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     let cause = match path.metadata() {
         Ok(existing) if existing.is_dir() => "it is a folder".to_owned(),
         Ok(existing) if !existing.is_file() => return Ok(()),
+        Ok(existing) if existing.permissions().readonly() => "it is read-only".to_owned(),
         _ if !folder.exists() => format!("there is no folder {}", folder.display()),
         _ => match tempfile::tempfile_in(folder) {
             Ok(_) => return Ok(()),
@@ -31,6 +44,13 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
         },
     };
     Err(format!("{}: cannot be written: {cause}", path.display()).into())
+}
+
+/// The same for files in a folder that is made when it is first needed.
+pub(crate) fn check_writable_folder(folder: &Path) -> Result<()> {
+    let existing = folder.ancestors().find(|it| it.exists()).unwrap_or(".".as_ref());
+    let probe = tempfile::tempfile_in(existing).map(drop);
+    Ok(probe.map_err(|error| format!("{}: cannot be written: {}", folder.display(), error.kind()))?)
 }
 
 /// A bar that shows only on a terminal, and leaves nothing behind.

@@ -8,7 +8,7 @@ use clap::Args;
 use glam::UVec2;
 
 use crate::options::{MOST_FRAMES, ShotOptions};
-use crate::output::{check_writable, progress, say};
+use crate::output::{check_heard, check_writable, progress, say};
 use crate::record::{Record, RecordOptions};
 use crate::scene::SceneSource;
 use crate::shot::{Format, Shot, Timing};
@@ -62,6 +62,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     let steps = frames.unwrap_or(1) as u64 * u64::from(shot.frames_in_a_still(arguments.accumulate));
     let (bar, mut measured) = (progress(&source.name(), steps), Vec::new());
     for number in 0..frames.unwrap_or(1) {
+        check_heard()?;
         let first = shot.draw_still(number, arguments.accumulate, || bar.inc(1))?;
         measured.extend(Some(first).filter(|_| record.is_wanted()));
         write_atomically(&path_of(number), &shot.encode()?)?;

@@ -7,6 +7,7 @@ use glam::DVec3;
 
 /// The longest side of a picture.
 const LONGEST_SIDE: u32 = 16_384;
+const MOST_PIXELS: u32 = 1 << 26;
 
 type Parsed<T> = std::result::Result<T, &'static str>;
 
@@ -16,7 +17,9 @@ pub(crate) fn list<T: FromStr, const N: usize>(text: &str, separators: &[char]) 
 
 pub(crate) fn size(text: &str) -> Parsed<[u32; 2]> {
     let fits = |sides: &[u32; 2]| sides.iter().all(|side| (1..=LONGEST_SIDE).contains(side));
-    list(text, &['x', 'X', '×']).filter(fits).ok_or("expected a width and a height from 1 to 16384, as in 1280x720")
+    let sides = list(text, &['x', 'X', '×']).filter(fits);
+    let [width, height] = sides.ok_or("expected a width and a height from 1 to 16384, as in 1280x720")?;
+    (width * height <= MOST_PIXELS).then_some([width, height]).ok_or("the limit is as many pixels as 8192x8192 has")
 }
 
 pub(crate) fn number(text: &str) -> Parsed<f64> {

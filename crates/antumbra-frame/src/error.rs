@@ -1,10 +1,11 @@
 use antumbra_accel::AccelError;
+use antumbra_data::Slot;
 use antumbra_gpu::GpuError;
 
 /// Why a renderer refused a call.
 ///
-/// A frame that is refused for its camera, its lights, its poses or its target changes nothing. After any other error,
-/// make a new renderer.
+/// A frame that is refused for its camera, its lights, its poses, its handles or its target changes nothing: mend it, and
+/// give it again. After any other error make a new renderer, and write every instance again.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
@@ -14,6 +15,13 @@ pub enum RenderError {
     /// This part of the frame data holds a number that is not finite, or is out of its range.
     #[error("{0} holds a number that is not finite, or is out of range")]
     Unsound(String),
+    /// This part of the frame data has a handle to an asset that is not among its assets. A static instance that is not
+    /// written again may outlive its mesh or its material, and is then not drawn.
+    #[error("{0} names an asset that has been removed")]
+    Stale(String),
+    /// A frame writes this slot twice.
+    #[error("slot {} is written twice in one frame", .0.0)]
+    Repeated(Slot),
     /// The target is not as [`Renderer::create_target`](crate::Renderer::create_target) describes.
     #[error("a target must be one 2D Rgba8Unorm or Rgba32Float image, at least a pixel in size, with STORAGE_BINDING")]
     Target,

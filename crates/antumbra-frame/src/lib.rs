@@ -23,6 +23,7 @@
 //! ```
 
 mod casters;
+mod check;
 mod error;
 mod passes;
 mod recording;

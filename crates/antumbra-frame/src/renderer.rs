@@ -6,6 +6,7 @@ use glam::Vec2;
 use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages};
 
 use crate::casters::Casters;
+use crate::check::check;
 use crate::error::Result;
 use crate::recording::{Named, Pipelines, Recorder, Transients, Variant};
 use crate::scene::{Framing, Scene};
@@ -30,6 +31,8 @@ impl Renderer {
     pub const MAX_LIGHTS: usize = 1024;
     /// The most SDF objects that a frame may have. Every ray tests each one's box.
     pub const MAX_SDF_OBJECTS: usize = 4096;
+    /// The most lines of WGSL that all SDF trees may compile to. A driver's time to compile grows faster than they do.
+    pub const MAX_SDF_LINES: usize = 12_000;
 
     /// A renderer with an empty scene. The device needs [`antumbra_gpu::FLOOR`], and limits that allow binding arrays;
     /// it uses [`Tracer::features`] and [`Timer::FEATURES`] where it has them.
@@ -72,7 +75,11 @@ impl Renderer {
 
     fn create_picture(&self, [width, height]: [u32; 2], format: TextureFormat) -> Result<Texture> {
         let maximum = self.device.limits().max_texture_dimension_2d;
-        GpuError::check_limit("pixels along a side of the picture", width.max(height).into(), maximum.into())?;
+        GpuError::check_limit(
+            "pixels along a side of the picture on this adapter",
+            width.max(height).into(),
+            maximum.into(),
+        )?;
         if width.min(height) == 0 {
             return Err(RenderError::Target);
         }
@@ -142,7 +149,7 @@ impl Renderer {
 
     fn run(&mut self, frame: &FrameData, target: Option<&Texture>, options: &Options) -> Result<FrameStats> {
         let mut stopwatch = Stopwatch::start();
-        Scene::check(frame)?;
+        check(frame)?;
         let (before, compiled_before) = (self.casters.accel.stats(), self.pipelines.compiled());
         let uploaded = catch(&self.device.clone(), || self.submit(frame, target, options, &mut stopwatch));
         let uploaded = uploaded.inspect_err(|_| self.timer.iter_mut().for_each(Timer::abandon_frame))?;

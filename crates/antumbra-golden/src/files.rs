@@ -39,7 +39,8 @@ pub fn encode_png(picture: &RgbaImage) -> Vec<u8> {
     bytes
 }
 
-/// Writes a whole file or nothing: an interrupt or a full disk leaves the old one as it was.
+/// Writes a whole file or nothing: an interrupt or a full disk leaves the old one as it was. A pipe whose reader has
+/// gone is no error.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     let write = || -> io::Result<()> {
         // A pipe or a device is written to, and never replaced. Nor is the file that `/dev/stdout` may stand for.
@@ -47,12 +48,19 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
             .metadata()
             .is_ok_and(|it| !it.is_file() || path.starts_with("/dev/fd") || path.parent() == Some("/dev".as_ref()))
         {
-            return std::fs::File::options().append(true).open(path)?.write_all(bytes);
+            let written = std::fs::File::options().append(true).open(path)?.write_all(bytes);
+            return written
+                .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) });
         }
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let create = |name: &Path| std::fs::File::create_new(name);
         let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
         file.write_all(bytes)?;
+        if let Ok(old) = path.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        // Some file systems tell of a full disk only now.
+        file.as_file().sync_data()?;
         file.persist(&path).map(drop).map_err(|error| error.error)
     };
     write().map_err(|error| FileError::new(path, format!("cannot be written: {}", error.kind())))

@@ -97,3 +97,14 @@ fn the_report_holds_its_own_pictures_and_a_scenes_name_stays_text() {
     assert_eq!(report.matches("&lt;img src=x&gt;&quot;&amp;&lt;!-- outcomes --&gt;").count(), 2);
     assert_eq!((report.matches("<img ").count(), report.matches("src=\"data:image/png").count()), (3, 3));
 }
+
+#[test]
+fn settings_of_format_version_1_open_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let frozen = include_str!("../../../tools/fixtures/version-1/goldens/settings.ron");
+    std::fs::write(folder.path().join(Goldens::SETTINGS_FILE), frozen).unwrap();
+    let goldens = open(folder.path(), "Mesa 25.0");
+    goldens.bless(&goldens.check("a", picture(0, 0))).unwrap();
+    assert!(folder.path().join("class/a.old.png").exists());
+    assert_eq!([(99, 3), (4, 4), (5, 4)].map(|it| goldens.check("a", picture(it.0, it.1)).passed), [true, true, false]);
+}

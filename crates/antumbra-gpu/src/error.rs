@@ -1,13 +1,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use wgpu::{Device, ErrorFilter, PollType, SubmissionIndex};
+use wgpu::{BufferUsages, Device, ErrorFilter, PollType, SubmissionIndex};
 
 /// Why work on a device failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum GpuError {
-    /// Something is larger than the device allows.
-    #[error("{what}: {requested} is more than this adapter's limit of {maximum}")]
+    /// Something is larger than the adapter allows, or than we do.
+    #[error("{what}: {requested} is more than the limit of {maximum}")]
     PastLimit {
         /// What was counted.
         what: String,
@@ -37,15 +37,28 @@ impl GpuError {
 /// Runs `work`, and returns as an error whatever wgpu raised on this thread meanwhile. The device's own error handler,
 /// which belongs to whoever made the device, is left alone.
 pub fn catch<T, E: From<GpuError>>(device: &Device, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    match scoped(device, work) {
+        (result @ Ok(_), None) => result,
+        (_, Some(wgpu::Error::OutOfMemory { .. })) => Err(GpuError::OutOfMemory.into()),
+        _ if is_lost(device) => Err(GpuError::Lost.into()),
+        (_, Some(error)) => Err(GpuError::Refused(error.to_string()).into()),
+        (result, None) => result,
+    }
+}
+
+fn scoped<T>(device: &Device, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
     let scopes = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory];
     let [internal, validation, memory] = scopes.map(|filter| device.push_error_scope(filter));
     let result = work();
     // Exhausted memory comes first, because what follows it fails validation too.
-    match [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())).into_iter().flatten().next() {
-        None => result,
-        Some(wgpu::Error::OutOfMemory { .. }) => Err(GpuError::OutOfMemory.into()),
-        Some(error) => Err(GpuError::Refused(error.to_string()).into()),
-    }
+    (result, [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())).into_iter().flatten().next())
+}
+
+/// wgpu tells only the device's own callback of a loss. To anyone else, what it makes is invalid, with no error to say why.
+fn is_lost(device: &Device) -> bool {
+    let probe =
+        wgpu::BufferDescriptor { label: None, size: 4, usage: BufferUsages::MAP_WRITE, mapped_at_creation: true };
+    matches!(scoped(device, || device.create_buffer(&probe).get_mapped_range_mut(..).is_err()), (true, None))
 }
 
 /// Blocks until the GPU has finished `submission`, or all that was submitted.

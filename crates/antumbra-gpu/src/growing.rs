@@ -29,7 +29,7 @@ impl GrowingBuffer {
         }
         let limits = self.device.limits();
         let maximum = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) & !3;
-        GpuError::check_limit(format_args!("bytes of {}", self.label), bytes, maximum)?;
+        GpuError::check_limit(format_args!("bytes of {} on this adapter", self.label), bytes, maximum)?;
         let size = bytes.max(self.buffer.size() * 3 / 2).next_multiple_of(Self::SMALLEST).min(maximum);
         let grown = create(&self.device, self.label, size, self.buffer.usage());
         let mut encoder = self.device.create_command_encoder(&Default::default());

@@ -26,7 +26,7 @@ pub use floor::{FLOOR, gaps};
 pub use growing::GrowingBuffer;
 pub use pool::Pool;
 pub use readback::{read_buffer, read_texture};
-pub use uploader::Uploader;
+pub use uploader::{Uploader, buffer_with};
 
 /// The fewest instances that are worth handing to another thread.
 #[doc(hidden)]

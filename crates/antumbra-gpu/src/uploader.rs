@@ -4,7 +4,7 @@ use wgpu::{Buffer, BufferSize, CommandEncoder, Device, WriteOnly};
 use crate::LEAST_SHARE;
 
 /// Uploads what changes in every frame, through staging memory that it uses again. `Queue::write_buffer` would make a
-/// new buffer for each write.
+/// new buffer for each write. Use it within [`catch`](crate::catch), which tells of a lost device or exhausted memory.
 #[derive(Debug)]
 pub struct Uploader {
     // A belt can be sent but not shared, and whatever holds an uploader should be both. This lock is never contended.
@@ -40,8 +40,13 @@ impl Uploader {
         item: impl Fn(usize) -> T + Sync,
     ) -> u64 {
         let Some(size) = BufferSize::new((count * size_of::<T>()) as u64) else { return 0 };
-        let mut view = self.belt().write_buffer(encoder, buffer, (first * size_of::<T>()) as u64, size);
-        fill(view.slice(..), 0, &item);
+        // The belt's own `write_buffer` panics if its memory cannot be mapped.
+        let staged = self.belt().allocate(size, BufferSize::MIN);
+        let offset = (first * size_of::<T>()) as u64;
+        encoder.copy_buffer_to_buffer(staged.buffer(), staged.offset(), buffer, offset, size.get());
+        if let Ok(mut view) = staged.get_mapped_range_mut() {
+            fill(view.slice(..), 0, &item);
+        }
         size.get()
     }
 
@@ -53,6 +58,18 @@ impl Uploader {
     fn belt(&mut self) -> &mut StagingBelt {
         self.belt.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
+}
+
+/// A new buffer that holds `contents`, which are whole words. Unlike wgpu's `create_buffer_init`, it leaves a lost device or
+/// exhausted memory for [`catch`](crate::catch) to tell of, and does not panic.
+pub fn buffer_with(device: &Device, contents: &[u8], usage: wgpu::BufferUsages) -> Buffer {
+    let size = contents.len() as u64;
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: true });
+    if let Ok(mut view) = buffer.get_mapped_range_mut(..) {
+        view.copy_from_slice(contents);
+    }
+    buffer.unmap();
+    buffer
 }
 
 /// Fills `bytes` with the items from `first` onward.

@@ -75,5 +75,9 @@ pub(crate) fn text_of(bytes: &[u8]) -> Fallible<Cow<'_, str>> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 without its mark is valid UTF-8, with a NUL in its first character.
     let is_unmarked = text.bytes().take(2).any(|byte| byte == 0);
-    if is_malformed || is_unmarked { Err("is not UTF-8 text; save it as UTF-8".to_owned()) } else { Ok(text) }
+    match text.trim() {
+        _ if is_malformed || is_unmarked => Err("is not UTF-8 text; save it as UTF-8".to_owned()),
+        "" => Err("is empty".to_owned()),
+        _ => Ok(text),
+    }
 }

@@ -2,9 +2,9 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 
+use crate::Blend;
 use crate::bounds::Extent;
 use crate::placement::Placement;
-use crate::{Blend, Node};
 
 /// Where an array's copies are.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,12 +63,24 @@ impl Layout {
         }
     }
 
+    /// How many copies' boxes can hold one point, and one more on either side. A list has no window.
+    pub(crate) fn tried(&self, child: Option<Extent>) -> u32 {
+        let overlapping = match (self, child) {
+            (&Self::Row { count: count @ 1.., step }, Some(child)) if step.is_finite() => {
+                let bound = row_bound(count, step, child);
+                2.0 * bound.half_size.x / bound.spacing
+            }
+            (&Self::Ring { count, radius }, Some(child)) => ring_bound(radius, child).y / PI * count as f32,
+            _ => f32::INFINITY,
+        };
+        (overlapping as u32).saturating_add(2).min(self.count())
+    }
+
     pub(crate) fn fault(&self) -> Option<&'static str> {
         match self {
             _ if self.count() == 0 => Some("an array needs at least one copy"),
             Self::Row { step, .. } => (!step.is_finite()).then_some("a row's step must be finite"),
             Self::Ring { radius, .. } => (!radius.is_finite()).then_some("a ring's radius must be finite"),
-            Self::List(placements) if placements.len() > Node::MAX_SHAPES => Some("a list has over 65,536 copies"),
             Self::List(placements) => placements.iter().find_map(Placement::fault),
         }
     }

@@ -46,6 +46,8 @@ pub(crate) struct Facts {
     pub(crate) shapes: usize,
     /// The same, with each copy counted.
     pub(crate) unfolded: usize,
+    /// About how many copies a windowed evaluation tries at the worst point.
+    pub(crate) tried: usize,
     /// What its topmost joins join, through placements: the length that it would have as a blob.
     pub(crate) operands: usize,
     /// Whether it costs clearly more than a box test. That depends on its structure alone.
@@ -70,6 +72,9 @@ impl Node {
     pub const MAX_SHAPES: usize = 1 << 16;
     /// The same, with each copy counted.
     pub const MAX_COPIES: usize = 1 << 24;
+    /// The most copies that may have to be tried at one point, and so at each step of a march: all of a list, and those of
+    /// a row or a ring that overlap. More would hang a GPU.
+    pub const MAX_TRIED: usize = 1 << 14;
 
     /// The first fault in the tree's numbers or its size, with the name of the nearest node that has one.
     pub fn validate(&self) -> Result<(), InvalidTree> {
@@ -94,8 +99,17 @@ impl Node {
             Form::Shape(shape) => (shape.extent(), shape.fault(), shape.has_a_loop(), false),
             Form::Custom(custom) => (custom.extent(), custom.fault(), true, custom.twin.is_none()),
         };
-        let facts =
-            Facts { extent, depth: 1, shapes: 1, unfolded: 1, operands: 1, is_costly, lacks_a_twin, fault: None };
+        let facts = Facts {
+            extent,
+            depth: 1,
+            shapes: 1,
+            unfolded: 1,
+            tried: 0,
+            operands: 1,
+            is_costly,
+            lacks_a_twin,
+            fault: None,
+        };
         Self::checked(Kind::Leaf(Leaf { form, material: None, index: 0 }), facts, fault)
     }
 
@@ -113,6 +127,7 @@ impl Node {
             depth: a.depth.max(b.depth + 1),
             shapes: a.shapes + b.shapes,
             unfolded: a.unfolded.saturating_add(b.unfolded),
+            tried: a.tried.saturating_add(b.tried),
             operands: a.operands + b.operands,
             is_costly: true,
             lacks_a_twin: a.lacks_a_twin || b.lacks_a_twin,
@@ -149,6 +164,7 @@ impl Node {
             extent: inner.extent.and_then(|extent| layout.extent(extent)),
             depth: inner.depth + 1,
             unfolded: inner.unfolded.saturating_mul(layout.count() as usize),
+            tried: inner.tried.saturating_add(1).saturating_mul(layout.tried(inner.extent) as usize),
             operands: 1,
             is_costly: true,
             ..inner
@@ -173,6 +189,10 @@ impl Node {
         let limits = [
             (facts.shapes > Self::MAX_SHAPES, "the tree has over 65,536 shapes"),
             (facts.unfolded > Self::MAX_COPIES, "with its copies, the tree has over 16,777,216 shapes"),
+            (
+                facts.tried > Self::MAX_TRIED,
+                "over 16,384 copies overlap or are listed; space them out in rows or rings",
+            ),
             (
                 facts.extent.is_some_and(|it| !it.is_sound()),
                 "the tree is too large, or too squashed, for 32-bit numbers",

@@ -96,8 +96,15 @@ pub(crate) fn apply_motion(clock: Res<Clock>, mut movers: Query<(&Motion, &mut T
     }
 }
 
-pub(crate) fn expire(clock: Res<Clock>, mortals: Query<(Entity, &Expires)>, mut commands: Commands) {
+pub(crate) fn expire(
+    clock: Res<Clock>,
+    mortals: Query<(Entity, &Expires)>,
+    children: Query<&Children>,
+    mut commands: Commands,
+) {
     for (entity, _) in mortals.iter().filter(|(_, expires)| expires.0 <= clock.seconds()) {
-        commands.entity(entity).try_despawn();
+        // bevy despawns children by recursion, which a long chain would overflow. So the deepest go first.
+        let parents: Vec<_> = children.iter_descendants(entity).filter(|&it| children.contains(it)).collect();
+        parents.into_iter().rev().chain([entity]).for_each(|doomed| commands.entity(doomed).try_despawn());
     }
 }

@@ -29,6 +29,10 @@ impl Slots {
         self.dirty.extend(owned.0);
     }
 
+    pub(crate) fn mark_all_dirty(&mut self) {
+        self.dirty.extend((0..self.owners.len() as u32).map(Slot));
+    }
+
     /// Lists the slots that were freed, which may now be used again, and returns the owners of those that are dirty.
     pub(crate) fn end_frame(&mut self, removals: &mut Vec<Slot>) -> impl Iterator<Item = Entity> {
         removals.clone_from(&self.freed);

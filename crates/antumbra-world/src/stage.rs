@@ -80,6 +80,14 @@ impl Default for Stage {
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 struct BuiltIn;
 
+/// In ticks.
+const LONGEST_LEAP: i64 = 3600 * Clock::RATE as i64;
+
+/// The first at or after `seconds`. Past 2⁵³ ticks, adding one no longer changes the time.
+fn tick_at(seconds: f64) -> Option<i64> {
+    Some((seconds * Clock::RATE).ceil()).filter(|it| it.abs() < 9e15).map(|it| it as i64)
+}
+
 impl Stage {
     /// The entities and the resources.
     pub fn world(&self) -> &World {
@@ -112,27 +120,24 @@ impl Stage {
     }
 
     /// Runs every tick up to the first at or after `seconds`, and makes that the time of the next frame. Time starts at 0
-    /// and never runs backward here.
+    /// and never runs backward here. Of a leap of over an hour, only the last hour's ticks are run.
     pub fn advance_to(&mut self, seconds: f64) {
-        if seconds.is_finite() {
-            while self.clock().seconds() < seconds {
-                self.tick();
-            }
-            self.seconds = Some(seconds);
+        let Some(newest) = tick_at(seconds) else { return };
+        self.world.insert_resource(Clock { tick: self.clock().tick.max(newest - LONGEST_LEAP) });
+        while self.clock().seconds() < seconds {
+            self.tick();
         }
+        self.seconds = Some(seconds);
     }
 
     /// Goes to any time, forward or back, and runs only the two ticks around it. That is enough where all that moves is a
     /// function of the [`Clock`]. What has expired does not come back.
     pub fn seek(&mut self, seconds: f64) {
-        let newest = (seconds * Clock::RATE).ceil();
-        // Past 2⁵³ ticks, adding one no longer changes the time.
-        if newest.abs() < 9e15 {
-            if self.seconds.is_none() || !(0..=2).contains(&(newest as i64 - self.clock().tick)) {
-                self.world.insert_resource(Clock { tick: newest as i64 - 2 });
-            }
-            self.advance_to(seconds);
+        let Some(newest) = tick_at(seconds) else { return };
+        if self.seconds.is_none() || !(0..=2).contains(&(newest - self.clock().tick)) {
+            self.world.insert_resource(Clock { tick: newest - 2 });
         }
+        self.advance_to(seconds);
     }
 
     /// Brings every [`WorldTransform`](crate::WorldTransform) up to date with edits made between ticks. Ticks and frames
@@ -156,6 +161,14 @@ impl Stage {
         // bevy logs every removal of a component until it is told that a frame has ended.
         self.world.clear_trackers();
         &mut self.world.resource_mut::<Prepared>().into_inner().frame
+    }
+
+    /// Makes the next frame list every instance and every shape, for a renderer that has seen none: one that replaces
+    /// another, as after a lost device.
+    pub fn resend(&mut self) {
+        self.world.resource_mut::<Slots>().mark_all_dirty();
+        let mut shapes = self.world.query::<&mut deformer::Sent>();
+        shapes.iter_mut(&mut self.world).for_each(|mut sent| *sent = Default::default());
     }
 
     /// The shape of an entity with a [`Deformer`](crate::Deformer), as the world now stands.

@@ -183,3 +183,12 @@ fn lights_keep_their_order_when_one_starts_to_move() {
         [(0.5, 1.0), (0.0, 2.0), (0.0, 3.0)].map(|(x, range)| LightKind::Point { position: DVec3::X * x, range })
     );
 }
+
+#[test]
+fn a_leap_of_years_ends_and_any_time_that_ticks_cannot_count_is_ignored() {
+    let mut stage = Stage::default();
+    for seconds in [1e9, 1e300, f64::NAN] {
+        stage.advance_to(seconds);
+        assert_eq!(stage.world().resource::<antumbra_world::Clock>().seconds(), 1e9);
+    }
+}

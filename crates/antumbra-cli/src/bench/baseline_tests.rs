@@ -65,3 +65,10 @@ fn recording_keeps_other_runs_and_never_overwrites_a_file_that_it_cannot_read() 
     assert!(baselines.record(&one).unwrap_err().to_string().contains("format version 2"));
     assert!(std::fs::read_to_string(&path).unwrap().ends_with("2}"));
 }
+
+#[test]
+fn a_baseline_of_format_version_1_opens_whole() {
+    let path = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/fixtures/version-1/baseline.json"));
+    let stored: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    assert_eq!(serde_json::to_value(read(path).unwrap()).unwrap(), stored["runs"]);
+}

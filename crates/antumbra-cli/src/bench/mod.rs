@@ -9,7 +9,7 @@ use clap::{Args, Parser};
 
 use self::baseline::Baselines;
 use crate::options::{MOST_FRAMES, ShotOptions};
-use crate::output::{progress, say};
+use crate::output::{check_heard, check_writable_folder, progress, say};
 use crate::record::{Record, RecordOptions, quantile};
 use crate::scene::{SceneSource, check_distinct};
 use crate::shot::{Format, Measured, Shot, Timing};
@@ -66,6 +66,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     if arguments.record || arguments.check {
         check_distinct(&scenes)?;
     }
+    if arguments.record {
+        check_writable_folder(&arguments.dir)?;
+    }
     arguments.files.check_writable()?;
     let mut sides = vec![(arguments.shot.clone(), arguments.shot.device.open()?)];
     if let Some(words) = &arguments.versus {
@@ -78,6 +81,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     let baselines = Baselines::new(&arguments.dir);
     let (mut records, mut traced, mut has_passed) = (Vec::new(), Vec::new(), true);
     for scene in &scenes {
+        check_heard()?;
         let mut runs = measure(scene, &sides, arguments)?;
         for run in &mut runs {
             let record = run.finish(scene, arguments.frames)?;

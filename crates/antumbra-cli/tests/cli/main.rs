@@ -4,6 +4,8 @@
 mod bench;
 mod churn;
 mod corpus;
+#[cfg(unix)]
+mod files;
 mod goldens;
 mod light;
 mod reference_scenes;

@@ -67,9 +67,18 @@ impl Shell {
 
     /// The same, for any exit status.
     pub(crate) fn try_run(&self, words: &str, more: &[&str]) -> (Option<i32>, Ran) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_antumbra"));
-        command.args(words.split(' ')).args(more).current_dir(&self.0);
-        let output = command.env("WGPU_ADAPTER_NAME", "lavapipe").env_remove("RUST_LOG").output().unwrap();
+        self.finish(Command::new(env!("CARGO_BIN_EXE_antumbra")).args(words.split(' ')).args(more))
+    }
+
+    /// Runs a line of `sh`, in which `$0` is `antumbra`.
+    #[cfg(unix)]
+    pub(crate) fn script(&self, line: &str) -> (Option<i32>, Ran) {
+        self.finish(Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_antumbra")]))
+    }
+
+    fn finish(&self, command: &mut Command) -> (Option<i32>, Ran) {
+        command.current_dir(&self.0).env("WGPU_ADAPTER_NAME", "lavapipe").env_remove("RUST_LOG");
+        let output = command.output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         (output.status.code(), Ran { stdout, stderr })
     }

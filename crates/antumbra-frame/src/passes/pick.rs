@@ -1,7 +1,6 @@
 use antumbra_data::{SdfId, Slot};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, UVec2, UVec3, Vec2};
-use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
 use crate::error::Result;
@@ -62,12 +61,8 @@ struct Picking {
 pub(crate) struct Asked(Named<Buffer>);
 
 pub(crate) fn pick(recorder: &mut Recorder, point: Vec2) -> Result<Asked> {
-    let buffer = recorder.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some("picking"),
-        contents: bytemuck::bytes_of(&Picking { point, ..Picking::zeroed() }),
-        usage: BufferUsages::STORAGE | BufferUsages::COPY_SRC,
-    });
-    let picking = Named::new("picking", buffer);
+    let (asked, usage) = (Picking { point, ..Picking::zeroed() }, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+    let picking = Named::new("picking", antumbra_gpu::buffer_with(recorder.device, bytemuck::bytes_of(&asked), usage));
     recorder.compute("pick", &[("pick", UVec3::ONE)], &[&picking])?;
     Ok(Asked(picking))
 }

@@ -43,7 +43,7 @@ impl Transients {
     ) -> Result<Named<Buffer>, GpuError> {
         let fitting = self.buffers.remove(name).map(|kept| kept.resource).filter(|buffer| buffer.size() >= 4 * words);
         let maximum = self.device.limits().max_storage_buffer_binding_size;
-        GpuError::check_limit(format_args!("bytes of {name}"), 4 * words, maximum)?;
+        GpuError::check_limit(format_args!("bytes of {name} on this adapter"), 4 * words, maximum)?;
         let resource = fitting.unwrap_or_else(|| {
             // An eighth to spare, so that a scene that grows a little in each frame does not replace it in each.
             let (size, usage) = ((4 * (words + words / 8 + 16)).min(maximum & !3), usage | BufferUsages::STORAGE);

@@ -15,10 +15,9 @@ mod sdf_trees;
 mod sdfs;
 mod textures;
 
-use antumbra_data::{Anchor, Assets, Camera, Deformation, FrameData, Mesh, Sky, Slot, Store};
-use antumbra_gpu::{GpuError, GrowingBuffer, LEAST_SHARE, Uploader};
+use antumbra_data::{Anchor, Assets, Camera, FrameData, Mesh, Sky, Store};
+use antumbra_gpu::{GrowingBuffer, Uploader};
 use glam::DVec3;
-use rayon::prelude::*;
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
 use self::constants::Constants;
@@ -40,7 +39,6 @@ use self::textures::Textures;
 use crate::casters::Casters;
 use crate::error::Result;
 use crate::recording::Bindings;
-use crate::{RenderError, Renderer};
 
 #[derive(Debug)]
 pub(crate) struct Scene {
@@ -90,36 +88,6 @@ impl Scene {
             }),
             uploader: Uploader::new(device),
         })
-    }
-
-    /// Refuses a frame before any of it is taken in.
-    pub(crate) fn check(frame: &FrameData) -> Result<()> {
-        let unsound = |what: String| Err(RenderError::Unsound(what));
-        GpuError::check_limit("lights", frame.lights.len() as u64, Renderer::MAX_LIGHTS as u64)?;
-        GpuError::check_limit("SDF objects", frame.sdfs.len() as u64, Renderer::MAX_SDF_OBJECTS as u64)?;
-        if !(frame.camera.is_sound() && frame.exposure.exp2().is_normal()) {
-            return unsound("the camera".to_owned());
-        }
-        if !frame.sky.is_sound() {
-            return unsound("the sky".to_owned());
-        }
-        if let Some(index) = frame.lights.iter().position(|light| !light.is_sound()) {
-            return unsound(format!("light {index}"));
-        }
-        if let Some(index) = frame.sdfs.iter().position(|(_, pose)| !pose.is_sound()) {
-            return unsound(format!("the transform of SDF object {index}"));
-        }
-        let is_finite = |it: &Deformation| {
-            it.joints.iter().all(|joint| joint.is_finite()) && it.weights.iter().all(|weight| weight.is_finite())
-        };
-        if let Some((mesh, _)) = frame.deformations.iter().find(|(_, deformation)| !is_finite(deformation)) {
-            return unsound(format!("the deformation of mesh {}", mesh.index()));
-        }
-        let writes = frame.writes.par_iter().with_min_len(LEAST_SHARE);
-        match writes.find_first(|(slot, instance)| slot.0 >= Slot::LIMIT || !instance.pose.is_sound()) {
-            Some((slot, _)) => unsound(format!("the instance in slot {}", slot.0)),
-            None => Ok(()),
-        }
     }
 
     /// Takes in a frame. [`set_view`](Self::set_view) must follow, with the same encoder.

@@ -9,7 +9,7 @@ use glam::{UVec2, Vec4};
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
 use super::sdfs::GpuSdfObject;
-use crate::Options;
+use crate::{Options, Renderer};
 
 /// The compiled trees' WGSL. It is part of a pipeline's key, so its hash is worked out once.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,6 +110,9 @@ impl SdfTrees {
         }
         (compiler.techniques, compiler.probes) = settings;
         let program = compiler.compile(sdfs.iter().map(|(_, sdf)| sdf.tree()));
+        let lines = program.wgsl().lines().count() as u64;
+        let what = "lines of SDF shader code (use `repeat` for copies, and one SDF for many nodes)";
+        GpuError::check_limit(what, lines, Renderer::MAX_SDF_LINES as u64)?;
         let is_uniform = wants_a_uniform(&self.device, &program);
         let code = SdfCode::of(&program, is_uniform);
         if !std::mem::replace(&mut self.is_uniform, is_uniform) && is_uniform {

@@ -1,4 +1,4 @@
-use antumbra_data::{Assets, FrameData, Pose, Sdf, SdfId};
+use antumbra_data::{Assets, FrameData, Pose, SdfId};
 use antumbra_gpu::{GpuError, GrowingBuffer, Uploader};
 use antumbra_sdf::{Bounds, Part, stretch};
 use bytemuck::{Pod, Zeroable};
@@ -91,12 +91,10 @@ impl Sdfs {
     ) -> Result<u64, GpuError> {
         let assets = &frame.assets;
         let uploaded = self.trees.update(&assets.sdfs, &earlier.sdfs, options)?;
-        let has_materials = |sdf: &Sdf| sdf.materials().iter().all(|&id| assets.materials.get(id).is_some());
         self.records.clear();
         self.sources.clear();
         for (index, (id, pose)) in frame.sdfs.iter().enumerate() {
-            let is_drawn = assets.sdfs.get(*id).is_some_and(has_materials) && !pose.is_collapsed();
-            for part in self.trees.parts.get(id).filter(|_| is_drawn).into_iter().flatten() {
+            for part in self.trees.parts.get(id).filter(|_| !pose.is_collapsed()).into_iter().flatten() {
                 self.records.push(part.placed(pose, frame.camera.eye));
                 self.sources.push((index, *id));
             }

@@ -54,12 +54,12 @@ impl Textures {
         let longest_side =
             changes.iter().filter_map(|(_, texture)| *texture).flat_map(Texture::size).max().unwrap_or(0);
         GpuError::check_limit(
-            "texels along a texture's side",
+            "texels along a texture's side on this adapter",
             longest_side.into(),
             limits.max_texture_dimension_2d.into(),
         )?;
         let most = limits.max_binding_array_elements_per_shader_stage / 2;
-        GpuError::check_limit("textures", textures.index_limit() as u64, most.min(1 << 24).into())?;
+        GpuError::check_limit("textures on this adapter", textures.index_limit() as u64, most.min(1 << 24).into())?;
 
         self.views.resize(self.views.len().max(textures.index_limit()), None);
         let mut uploaded = 0;

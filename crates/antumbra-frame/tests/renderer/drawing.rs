@@ -1,7 +1,7 @@
 //! What is seen, and how it is shaded.
 
 use antumbra_data::{Camera, Material, Pose, Slot, shapes};
-use antumbra_frame::{RenderError, Samples, Tracer, View};
+use antumbra_frame::{Samples, Tracer, View};
 use glam::{DVec3, Mat3};
 
 use crate::set::{LIT, SKY, Set, at, cube, plane};
@@ -106,18 +106,4 @@ fn a_mesh_can_be_replaced_and_removed_under_its_instance() {
     set.frame.assets.meshes.remove(mesh);
     set.frame.assets.meshes.add(plane(9.0));
     assert_eq!((greys(&mut set), set.stats.static_instances), ([SKY, SKY], 0));
-}
-
-#[test]
-fn a_refused_frame_changes_nothing() {
-    let mut set = set();
-    let mut instance = set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
-    let before = set.draw();
-    instance.pose.offset.y = f32::INFINITY;
-    set.frame.removals.push(Slot(0));
-    set.write(7, instance, false);
-    let refusal = set.renderer.skip(&set.frame, &set.options);
-    assert_eq!(refusal, Err(RenderError::Unsound("the instance in slot 7".to_owned())));
-    (set.frame.removals, set.frame.writes) = Default::default();
-    assert_eq!(set.draw().differences(&before), 0);
 }

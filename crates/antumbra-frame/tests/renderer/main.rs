@@ -9,6 +9,7 @@ mod light;
 mod movers;
 mod normal_maps;
 mod picking;
+mod refusals;
 mod sdfs;
 mod see_through;
 mod set;

@@ -14,7 +14,7 @@ pub(crate) const SKY: u8 = 128;
 /// A renderer and its next frame. At first that is an empty scene in the shadow view, with one sample, seen from 10 m
 /// above the origin under a sun that lies 45° up toward +X.
 pub(crate) struct Set {
-    gpu: Gpu,
+    pub(crate) gpu: Gpu,
     pub(crate) renderer: Renderer,
     pub(crate) frame: FrameData,
     pub(crate) options: Options,

@@ -73,7 +73,8 @@ pub(super) enum Primitive {
 
 /// The root is the first.
 pub(super) fn parse(text: &str) -> serde_json::Result<Vec<Item>> {
-    let (mut items, mut json) = (Vec::new(), serde_json::Deserializer::from_str(text));
+    // A reader counts lines as it goes. For a string, an error counts them again at each level that it leaves.
+    let (mut items, mut json) = (Vec::new(), serde_json::Deserializer::from_reader(text.as_bytes()));
     // A tree nests as deep as it has joins. The stack grows as needed, up to `MOST_NODES`.
     json.disable_recursion_limit();
     Reader(&mut items).deserialize(serde_stacker::Deserializer::new(&mut json))?;

@@ -26,16 +26,18 @@ pub(super) fn parse(text: &str) -> Result<SceneFile, (Option<Position>, String)>
         return Err((position, format!("this is format version {version}, and this Antumbra reads version {VERSION}")));
     }
     parsed.map_err(|error| {
+        let position = Some([error.span.start.line, error.span.start.col]);
         let hint = match &error.code {
             Error::NoSuchStructField { expected, found, .. } | Error::NoSuchEnumVariant { expected, found, .. } => {
                 suggestion(found, expected.iter().copied())
             }
             Error::ExpectedStructLike => "; this takes several values, as in (x, y, z) or (name: value)".to_owned(),
+            Error::ExceededRecursionLimit => return (position, "its parts nest too deeply".to_owned()),
             Error::ExpectedArray => "; this takes a list, even of one".to_owned(),
             Error::ExpectedComma if is_at_point(text, &error.span) => "; this may need a whole number".to_owned(),
             _ => String::new(),
         };
-        (Some([error.span.start.line, error.span.start.col]), format!("{}{hint}", error.code))
+        (position, format!("{}{hint}", error.code))
     })
 }
 

@@ -101,6 +101,7 @@ fn meshopt_views_unpack_to_the_same_mesh_and_a_damaged_one_is_refused() {
     indices.truncate(length);
 
     let (plain, mut file) = (Gltf::new().first_at(0.0).0, Gltf::new());
+    let streams = [vertices.clone(), indices.clone()];
     file.json["buffers"][0] =
         json!({"uri": "gone.bin", "byteLength": 42, "extensions": {"EXT_meshopt_compression": {"fallback": true}}});
     for (bytes, stride, mode, filter) in
@@ -125,6 +126,16 @@ fn meshopt_views_unpack_to_the_same_mesh_and_a_damaged_one_is_refused() {
         file.json["bufferViews"][1]["extensions"]["EXT_meshopt_compression"][field] = value.into();
         assert_refused(file.at(0.0), cause);
     }
+    let with_byte = |(buffer, at, byte): (usize, usize, u8)| {
+        let mut bytes = streams[buffer - 1].clone();
+        *bytes.get_mut(at)? = byte;
+        file.json.clone_from(&whole);
+        file.json["buffers"][buffer]["uri"] = crate::gltf::data_uri(&bytes).into();
+        Some(file.open().is_ok())
+    };
+    let edits = (0..2 * 99 * 16).map(|it| (1 + it % 2, it / 32, (it / 2 % 16 * 17) as u8));
+    let outcomes: Vec<_> = edits.filter_map(with_byte).collect();
+    assert!(outcomes.contains(&true) && outcomes.contains(&false));
 }
 
 #[test]

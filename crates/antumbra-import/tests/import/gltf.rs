@@ -26,6 +26,15 @@ impl Gltf {
         file
     }
 
+    /// The same, with an image file as its base colour.
+    pub(crate) fn textured(image: &[u8]) -> Self {
+        let mut file = Self::new();
+        file.push("images", json!({"uri": data_uri(image)}));
+        file.push("textures", json!({"source": 0}));
+        file.json["materials"][0] = json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}});
+        file
+    }
+
     /// Adds to one of the top-level lists, and returns the index.
     pub(crate) fn push(&mut self, list: &str, item: Value) -> usize {
         let mut items = self.json[list].as_array().cloned().unwrap_or_default();

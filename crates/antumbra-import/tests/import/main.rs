@@ -4,7 +4,9 @@
 mod animations;
 mod blob_trees;
 mod extensions;
+mod frozen;
 mod gltf;
+mod limits;
 mod models;
 mod scene_files;
 mod sdfs;

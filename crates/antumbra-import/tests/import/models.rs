@@ -89,6 +89,19 @@ fn a_broken_model_is_refused_by_its_cause() {
 }
 
 #[test]
+fn numbers_that_are_not_finite_and_images_that_do_not_decode_are_refused() {
+    for number in [f32::NAN, f32::INFINITY] {
+        let mut file = Gltf::new();
+        file.attribute("POSITION", "VEC3", &[0.0, 0.0, 0.0, 1.0, number, 0.0, 0.0, 1.0, 0.0]);
+        assert_refused(file.at(0.0), "mesh 0: vertex 1 holds a number that is not finite");
+    }
+    let png = include_bytes!("../../../../tools/fixtures/version-1/texels.png");
+    for bytes in [&png[..50], b"<html>"] {
+        assert_refused(Gltf::textured(bytes).at(0.0), "image 0: not a PNG, JPEG or WebP image that can be decoded");
+    }
+}
+
+#[test]
 fn a_glb_that_is_cut_anywhere_is_refused() {
     let whole = glb();
     assert!((0..whole.len()).all(|length| open(&[("a.glb", &whole[..length])]).is_err()));

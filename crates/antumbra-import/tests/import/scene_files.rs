@@ -22,6 +22,8 @@ fn a_file_gives_the_same_scene_however_an_editor_saved_it() {
         assert_eq!(positions(&open(&[("Mon Café.RON", &bytes)]).unwrap()), [[1.0, 2.0, -3.0]]);
     }
     assert_refused(open(&[("a.ron", b"// Caf\xe9\n(version: 1)")]), "save it as UTF-8");
+    assert_refused(open(&[("a.ron", b"\r\n")]), "a.ron: is empty");
+    assert_refused(open(&[("a.ron", b"(\0)\0")]), "save it as UTF-8");
 }
 
 #[test]
@@ -34,6 +36,11 @@ fn a_mistake_is_named_with_its_line_and_column() {
         (r#"nodes: [(light: Sun(toward: (0, 0, 0), lux: 1))]"#, "a direction cannot be (0, 0, 0)"),
         (r#"nodes: [(at: (NaN, 0, 0))]"#, "not NaN"),
         (r#"nodes: [(model: "gone.glb")]"#, "a.ron:3:18: gone.glb: cannot be read"),
+        (r#"nodes: [(model: "a.ron")]"#, "a.ron:3:18: a.ron: a scene file is not a model"),
+        (
+            r#"camera: [(eye: (1, 1, 1), target: (1, 1, 1))]"#,
+            "a.ron:3:45: camera key 1 has the same `eye` and `target`",
+        ),
         (r#"materials: {"a": (), "a": ()}"#, "\"a\" is defined twice"),
         (r#"materials: {"a": (color: "red")}"#, "a colour, as"),
         (r#"materials: {"a": (color: (200, 120, 40))}"#, "run from 0 to 1"),

@@ -1,0 +1,97 @@
+//! What a renderer says to frames that it cannot draw, and on a device that no longer works.
+
+use antumbra_data::{Deformation, FrameData, Light, Mesh, Slot, Vertex};
+use antumbra_frame::{RenderError, Renderer, Settings, Tracer};
+use antumbra_gpu::GpuError;
+use antumbra_sdf::{Node, Shape};
+use glam::{Vec2, Vec3};
+
+use crate::set::{Set, at, cube, with_each_tracer_and};
+
+#[test]
+fn a_refused_frame_is_named_by_its_cause_and_changes_nothing() {
+    let mut set = Set::new(Tracer::Compute, |_| {});
+    let instance = set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
+    set.add_sdf_ball(0.5, at(2.0, 0.0, 0.0));
+    let before = set.draw();
+    type Edit = fn(&mut FrameData);
+    let cases: [(Edit, &str); 9] = [
+        (|it| it.writes[0].1.pose.offset.y = f32::INFINITY, "the instance in slot 7 holds a number that is not finite"),
+        (|it| it.writes[0].0 = Slot(Slot::LIMIT), "the instance in slot 16777216 holds"),
+        (|it| it.writes.push(it.writes[0]), "slot 7 is written twice"),
+        (
+            |it| drop(it.assets.meshes.remove(it.writes[0].1.mesh)),
+            "the instance in slot 7 names an asset that has been",
+        ),
+        (|it| drop(it.assets.materials.remove(it.writes[0].1.material)), "SDF object 0 names an asset"),
+        (|it| drop(it.assets.sdfs.remove(it.sdfs[0].0)), "SDF object 0 names an asset"),
+        (|it| it.camera.fov = f64::NAN, "the camera holds"),
+        (|it| it.lights = vec![Light::directional(Vec3::Y, Vec3::NAN)], "light 0 holds"),
+        (|it| it.lights = vec![it.lights[0]; 1025], "lights: 1025 is more than the limit of 1024"),
+    ];
+    for (edit, cause) in cases {
+        let mut frame = set.frame.clone();
+        (frame.removals, frame.writes) = (vec![Slot(0)], vec![(Slot(7), instance)]);
+        edit(&mut frame);
+        let refusal = set.renderer.skip(&frame, &set.options).unwrap_err().to_string();
+        assert!(refusal.starts_with(cause), "{refusal}");
+        assert_eq!(set.draw().differences(&before), 0);
+    }
+}
+
+#[test]
+fn what_outgrows_a_buffer_or_a_shader_is_refused_by_name() {
+    let refusal = |fill: fn(&mut Set)| {
+        let mut set = Set::new(Tracer::Compute, |_| {});
+        fill(&mut set);
+        match set.renderer.skip(&set.frame, &set.options) {
+            Err(RenderError::Gpu(GpuError::PastLimit { what, .. })) => what,
+            other => panic!("{other:?}"),
+        }
+    };
+    let many_vertices = |set: &mut Set| {
+        let mesh = Mesh::new(vec![Vertex::new(Vec3::ZERO, Vec3::Y, Vec2::ZERO); 1 << 16], vec![[0, 1, 2]]).unwrap();
+        let first = set.frame.assets.meshes.add(mesh);
+        (0..1 << 12).for_each(|_| _ = set.frame.assets.meshes.alias(first));
+    };
+    assert_eq!(refusal(many_vertices), "bytes of vertices on this adapter");
+    let many_structures = |set: &mut Set| {
+        for bits in 0..1 << 9 {
+            let wrap = |node: Node, bit| if bits >> bit & 1 == 0 { node.onion(0.1) } else { node.twisted(0.01) };
+            set.add_sdf((0..9).fold(Shape::Sphere { radius: 1.0 }.into(), wrap), at(0.0, 0.0, 0.0));
+        }
+    };
+    assert!(refusal(many_structures).starts_with("lines of SDF shader code"));
+}
+
+#[test]
+fn every_call_on_a_lost_device_says_so() {
+    with_each_tracer_and(
+        |settings| settings.timing = true,
+        |mut set| {
+            let instance = set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
+            set.add_sdf_ball(0.5, at(2.0, 0.0, 0.0));
+            set.draw();
+            let (target, lost) = (set.renderer.create_target([8, 8]).unwrap(), Some(RenderError::Gpu(GpuError::Lost)));
+            set.gpu.device.destroy();
+            assert_eq!(set.renderer.pick(Vec2::ONE).err(), lost);
+            assert_eq!(set.renderer.sdf_steps().err(), lost);
+            assert_eq!(set.renderer.render(&set.frame, &target, &set.options).err(), lost);
+            set.write(1, instance, true);
+            set.frame.deformations.push((instance.mesh, Deformation::default()));
+            set.add(2, cube(2.0), at(0.0, 0.0, 0.0));
+            assert_eq!(set.renderer.render(&set.frame, &target, &set.options).err(), lost);
+            assert_eq!(Renderer::new(&set.gpu.device, &set.gpu.queue, Settings::default()).err(), lost);
+            assert_eq!(antumbra_gpu::read_texture(&set.gpu.device, &set.gpu.queue, &target), Err(GpuError::Lost));
+        },
+    );
+}
+
+#[test]
+fn exhausted_memory_is_an_error_and_the_device_lives_on() {
+    let mut set = Set::new(Tracer::Compute, |_| {});
+    // Lavapipe allocates no more than 2 GiB at once.
+    assert_eq!(set.renderer.create_linear_target([16_384; 2]).err(), Some(GpuError::OutOfMemory.into()));
+    set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
+    assert!(set.draw().count(crate::set::LIT) > 0);
+}
