@@ -43,9 +43,12 @@ mod statics;
 mod structures;
 
 pub use accel::{Accel, Stats};
+pub use antumbra_data::{Anchor, InvalidMesh, Mesh, Pose, Slot, Vertex};
+pub use antumbra_gpu::GpuError;
 pub use entry::{Entry, MeshKey};
 pub use error::AccelError;
 pub use records::instance_record_bytes;
 pub use settings::{Settings, Tracer};
 pub use shader::TracerShader;
 pub use structures::Structure;
+pub use {glam, wgpu};

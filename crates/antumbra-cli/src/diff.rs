@@ -7,6 +7,7 @@ use crate::output::say;
 use crate::{Result, Verdict};
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  antumbra diff before.png after.png --report report.html")]
 pub(crate) struct Arguments {
     /// The expected picture, a PNG or a JPEG
     a: PathBuf,

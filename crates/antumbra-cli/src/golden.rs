@@ -4,8 +4,9 @@ use antumbra_golden::{Goldens, Origin, html_report, write_atomically};
 use clap::{Args, Subcommand};
 
 use crate::options::{DeviceOptions, ShotOptions};
-use crate::output::{check_heard, check_writable, check_writable_folder, say};
+use crate::output::{check_heard, check_writable, check_writable_folder, progress, say};
 use crate::scene::{SceneSource, check_distinct};
+use crate::shard::Shard;
 use crate::shot::{Format, Shot, Timing};
 use crate::{Result, Verdict};
 
@@ -19,7 +20,13 @@ pub(crate) enum Command {
     Bless(Arguments),
 }
 
+const EXAMPLES: &str = "\
+Examples:
+  antumbra golden bless my-scenes --dir my-goldens
+  antumbra golden check my-scenes --dir my-goldens --adapter lavapipe --shard 2/3";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// Reference scenes, scene files, or folders of them [default: every reference scene]
     #[arg(value_name = "NAME")]
@@ -30,6 +37,9 @@ pub(crate) struct Arguments {
     /// Where the HTML report goes if anything fails [default: golden-report.html for check, none for bless]
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Take only every Nth scene, from the Kth. The first shard reports orphaned goldens
+    #[arg(long, value_name = "K/N", default_value = "1/1")]
+    shard: Shard,
     #[command(flatten)]
     device: DeviceOptions,
 }
@@ -52,10 +62,13 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
 
     let options = ShotOptions { size: Some(SIZE), device: device.clone(), ..ShotOptions::default() };
     let mut outcomes = Vec::new();
-    for scene in &scenes {
+    let owned: Vec<_> = scenes.iter().enumerate().filter(|(index, _)| arguments.shard.owns(*index)).collect();
+    for (_, scene) in owned {
         check_heard()?;
         let mut shot = Shot::new(scene.open(&device.trust.importer())?, &gpu, &options, Timing::Off, Format::Png)?;
-        shot.draw_still(0, None, || {})?;
+        let bar = progress(&scene.name(), shot.frames_in_a_still(None).into());
+        shot.draw_still(0, None, || bar.inc(1))?;
+        drop(bar);
         let outcome = goldens.check(&scene.name(), shot.picture()?);
         if is_blessing {
             goldens.bless(&outcome)?;
@@ -68,8 +81,9 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
         say(format_args!("{word:<8}{:<16} {}", outcome.name, outcome.summary))?;
         outcomes.push(outcome);
     }
-    let names: Vec<_> = outcomes.iter().map(|outcome| outcome.name.as_str()).collect();
-    let orphans = if is_whole_set { goldens.orphans(&names) } else { Vec::new() };
+    let names: Vec<_> = scenes.iter().map(SceneSource::name).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let orphans = if is_whole_set && arguments.shard.owns(0) { goldens.orphans(&names) } else { Vec::new() };
     orphans.iter().try_for_each(|orphan| say(format_args!("FAILED  {:<16} {}", orphan.name, orphan.summary)))?;
 
     // Blessing deletes nothing, so an orphan is still a failure.

@@ -26,3 +26,9 @@ pub(crate) fn adapters() -> Result<Verdict> {
     }
     Ok(Verdict::Passed)
 }
+
+pub(crate) fn completions(shell: clap_complete::Shell, mut command: clap::Command) -> Result<Verdict> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "antumbra", &mut script);
+    say(String::from_utf8_lossy(&script)).map(|()| Verdict::Passed)
+}

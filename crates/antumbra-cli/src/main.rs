@@ -11,15 +11,18 @@ mod record;
 mod render;
 mod scene;
 mod sdf;
+mod shard;
 mod shot;
 mod values;
+#[cfg(feature = "view")]
+mod view;
 
 use std::alloc::System;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use antumbra_gpu::GpuError;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use tracing_subscriber::EnvFilter;
 
@@ -54,8 +57,8 @@ struct Arguments {
 const EXAMPLES: &str = "\
 Examples:
   antumbra render courtyard
-  antumbra render model.glb -o model.png --size 1920x1080 --sun -0.3,0.8,0.5
-  antumbra render model.glb --environment studio.hdr --enable soft-shadows,ambient-occlusion
+  antumbra render model.glb -o model.png --size 1920x1080
+  antumbra view my-scene.ron
   antumbra bench town --versus '--disable occlusion-culling'
   antumbra golden check my-scenes --dir my-goldens
   antumbra sdf mesh menger -o sponge.stl
@@ -67,6 +70,9 @@ and 141 if stdout was closed while work remained.";
 enum Command {
     /// Render a scene to a PNG or an EXR, or to a sequence
     Render(render::Arguments),
+    /// Show a scene in a window, and again whenever its file is saved
+    #[cfg(feature = "view")]
+    View(view::Arguments),
     /// Time scenes, and hold them to their baselines
     Bench(bench::Arguments),
     /// Compare scenes with their goldens, or make new ones
@@ -81,6 +87,11 @@ enum Command {
     Scenes,
     /// List the adapters, each with its tracer and its gaps
     Adapters,
+    /// Print a script that completes these commands in your shell
+    #[command(
+        after_help = "Example:\n  antumbra completions bash > ~/.local/share/bash-completion/completions/antumbra"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -90,12 +101,15 @@ fn main() -> ExitCode {
     let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let ended = match command {
         Command::Render(arguments) => render::run(&arguments),
+        #[cfg(feature = "view")]
+        Command::View(arguments) => view::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Golden(command) => golden::run(&command),
         Command::Diff(arguments) => diff::run(&arguments),
         Command::Sdf(command) => sdf::run(&command),
         Command::Scenes => lists::scenes(),
         Command::Adapters => lists::adapters(),
+        Command::Completions { shell } => lists::completions(shell, Arguments::command()),
     };
     match ended {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,

@@ -7,15 +7,24 @@ use antumbra_golden::write_atomically;
 use clap::Args;
 use glam::UVec2;
 
-use crate::options::{MOST_FRAMES, ShotOptions};
+use crate::options::{MOST_FRAMES, ShotOptions, Switch};
 use crate::output::{check_heard, check_writable, progress, say};
 use crate::record::{Record, RecordOptions};
 use crate::scene::SceneSource;
+use crate::shard::Shard;
 use crate::shot::{Format, Shot, Timing};
 use crate::values::list;
 use crate::{Result, Verdict};
 
+const EXAMPLES: &str = "\
+Examples:
+  antumbra render courtyard
+  antumbra render model.glb -o model.png --size 1920x1080 --sun -0.3,0.8,0.5
+  antumbra render model.glb --environment studio.hdr --enable soft-shadows,ambient-occlusion
+  antumbra render model.glb --turntable --frames 120 --shard 1/4";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// A reference scene's name, or a .ron, .gltf, .glb or .json file
     scene: PathBuf,
@@ -25,6 +34,12 @@ pub(crate) struct Arguments {
     /// Write a sequence: the output's name with -0000.png onward
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..=MOST_FRAMES))]
     frames: Option<i64>,
+    /// Take the camera once around what it looks at, over the sequence
+    #[arg(long, requires = "frames")]
+    turntable: bool,
+    /// Write only every Nth frame, from the Kth. The N shards together equal the whole sequence
+    #[arg(long, value_name = "K/N", requires = "frames", conflicts_with = "pick")]
+    shard: Option<Shard>,
     /// Make each picture the mean of this many [default: 32 with soft-shadows, ambient-occlusion or sdf-glow, or else 1]
     #[arg(long, value_name = "N")]
     accumulate: Option<NonZeroU16>,
@@ -54,15 +69,28 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     record.check_writable()?;
 
     let start = Instant::now();
-    let scene = source.open(&options.importer()?)?;
+    let mut importer = options.importer()?;
+    importer.frames_all_sides = arguments.turntable;
+    let scene = source.open(&importer)?;
     let load_ms = start.elapsed().as_secs_f64() * 1e3;
     let timing = if record.is_wanted() { Timing::On } else { Timing::Off };
     let mut shot = Shot::new(scene, &options.device.open()?, options, timing, format)?;
+    if let Some(frames) = *frames {
+        shot.turn = if arguments.turntable { std::f64::consts::TAU / frames as f64 } else { 0.0 };
+        // Culling orders the draws by what the frame before saw, which could tip a tie in depth.
+        shot.options.occlusion_culling = options.enable.contains(&Switch::OcclusionCulling);
+    }
 
-    let steps = frames.unwrap_or(1) as u64 * u64::from(shot.frames_in_a_still(arguments.accumulate));
-    let (bar, mut measured) = (progress(&source.name(), steps), Vec::new());
+    let is_owned = |number: &i64| arguments.shard.is_none_or(|shard| shard.owns(*number as usize));
+    let steps =
+        (0..frames.unwrap_or(1)).filter(is_owned).count() * usize::from(shot.frames_in_a_still(arguments.accumulate));
+    let (bar, mut measured) = (progress(&source.name(), steps as u64), Vec::new());
     for number in 0..frames.unwrap_or(1) {
         check_heard()?;
+        if !is_owned(&number) {
+            shot.skip(number)?;
+            continue;
+        }
         let first = shot.draw_still(number, arguments.accumulate, || bar.inc(1))?;
         measured.extend(Some(first).filter(|_| record.is_wanted()));
         write_atomically(&path_of(number), &shot.encode()?)?;
@@ -79,14 +107,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     Ok(Verdict::Passed)
 }
 
-fn numbered(path: &Path, number: i64) -> PathBuf {
+pub(crate) fn numbered(path: &Path, number: i64) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
     name.push(format!("-{number:04}."));
     name.push(path.extension().unwrap_or("png".as_ref()));
     path.with_file_name(name)
 }
 
-fn describe_pick(shot: &mut Shot, pixel: UVec2) -> Result<String> {
+pub(crate) fn describe_pick(shot: &mut Shot, pixel: UVec2) -> Result<String> {
     let Some(pick) = shot.renderer.pick(pixel.as_vec2() + 0.5)? else { return Ok("sky".to_owned()) };
     let what = match pick.picked {
         Picked::Instance { slot, triangle, .. } => format!("slot {}, triangle {triangle}", slot.0),

@@ -8,7 +8,7 @@ use antumbra_golden::encode_png;
 use antumbra_gpu::Gpu;
 use antumbra_import::Scene;
 use antumbra_timing::FrameTimes;
-use glam::Vec3;
+use glam::{DQuat, DVec3, Vec3};
 use image::{ColorType, ImageFormat, RgbaImage};
 
 use crate::options::ShotOptions;
@@ -41,6 +41,10 @@ pub(crate) struct Shot {
     pub(crate) renderer: Renderer,
     pub(crate) options: Options,
     pub(crate) target: wgpu::Texture,
+    /// The last frame's.
+    pub(crate) camera: Camera,
+    /// How far the camera turns about the scene's focus from one frame to the next, in radians.
+    pub(crate) turn: f64,
     scene: Scene,
     asked: ShotOptions,
     has_begun: bool,
@@ -67,8 +71,9 @@ impl Shot {
         let renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
         let create = if format == Format::Exr { Renderer::create_linear_target } else { Renderer::create_target };
         let (options, target) = (asked.frame_options(scene.effects)?, create(&renderer, asked.size())?);
+        let (gpu, camera, turn) = (gpu.clone(), Camera::default(), 0.0);
         let mut shot =
-            Self { gpu: gpu.clone(), renderer, options, target, scene, asked: asked.clone(), has_begun: false };
+            Self { gpu, renderer, options, target, camera, turn, scene, asked: asked.clone(), has_begun: false };
         let is_exposed = format == Format::Png && shot.options.view == View::Lit;
         if is_exposed && shot.scene.lacks_exposure && asked.exposure.is_none() {
             shot.meter()?;
@@ -81,19 +86,29 @@ impl Shot {
         let width = (f64::from(metering::HEIGHT) * self.asked.aspect()).clamp(8.0, 512.0) as u32;
         let target = self.renderer.create_linear_target([width, metering::HEIGHT])?;
         let (target, options) = (std::mem::replace(&mut self.target, target), self.options);
-        (self.options.transparent_background, self.asked.exposure) = (true, Some(metering::STOPS.into()));
+        (self.options.transparent_background, self.scene.stage.viewpoint_mut().exposure) = (true, metering::STOPS);
         self.draw(0)?;
         let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &self.target)?;
-        self.asked.exposure = Some(metering::exposure_for(&bytemuck::pod_collect_to_vec(&bytes)).into());
+        self.scene.stage.viewpoint_mut().exposure = metering::exposure_for(&bytemuck::pod_collect_to_vec(&bytes));
         (self.target, self.options) = (target, options);
         Ok(())
     }
 
     /// Submits the frame with this number. Frame 0 is at `--time`.
     pub(crate) fn submit(&mut self, number: i64) -> Result<Measured> {
+        self.take_in(number, true)
+    }
+
+    /// Takes a frame in without drawing it, so that those after it are exactly as if it had been drawn.
+    pub(crate) fn skip(&mut self, number: i64) -> Result<()> {
+        self.take_in(number, false)?;
+        Ok(antumbra_gpu::wait(&self.gpu.device, None)?)
+    }
+
+    fn take_in(&mut self, number: i64, is_drawn: bool) -> Result<Measured> {
         let seconds =
             self.asked.time.unwrap_or(self.scene.golden_time) + number as f64 / self.asked.fps.unwrap_or(60.0);
-        let stage = &mut self.scene.stage;
+        let (focus, stage) = (self.focus(), &mut self.scene.stage);
         // The renderer first meets what is to be despawned, so that even a single picture shows whether it lets go.
         if !std::mem::replace(&mut self.has_begun, true) && self.scene.has_despawns && seconds > 0.0 {
             stage.seek(0.0);
@@ -105,9 +120,17 @@ impl Shot {
         stage.seek(seconds);
         let ticked = Instant::now();
         let frame = overridden(stage.prepare(), &self.asked);
+        if self.turn != 0.0 {
+            let (turn, camera) = (DQuat::from_rotation_y(self.turn * number as f64), &mut frame.camera);
+            (camera.eye, camera.rotation) = (focus + turn * (camera.eye - focus), turn * camera.rotation);
+        }
+        self.camera = frame.camera;
         let world_ms =
             [("tick", ticked - start), ("prepare", ticked.elapsed())].map(|(it, took)| (it, took.as_secs_f64() * 1e3));
-        let mut stats = self.renderer.render(frame, &self.target, &self.options)?;
+        let mut stats = match is_drawn {
+            true => self.renderer.render(frame, &self.target, &self.options)?,
+            false => self.renderer.skip(frame, &self.options)?,
+        };
         let allocations = allocations() - allocations_before;
         stats.cpu_ms.splice(..0, world_ms);
         Ok(Measured { stats, allocations, gpu: None, sdf_steps: SdfSteps::default() })
@@ -156,6 +179,10 @@ impl Shot {
         Ok(file.into_inner())
     }
 
+    pub(crate) fn focus(&self) -> DVec3 {
+        self.asked.target.unwrap_or(self.scene.focus)
+    }
+
     pub(crate) fn assets(&self) -> &Assets {
         self.scene.stage.assets()
     }
@@ -168,7 +195,27 @@ impl Shot {
     }
 }
 
-fn overridden<'a>(frame: &'a mut FrameData, asked: &ShotOptions) -> &'a FrameData {
+#[cfg(feature = "view")]
+impl Shot {
+    /// Changes the options for the next frames, of a shot that makes PNGs.
+    pub(crate) fn ask(&mut self, asked: ShotOptions) -> Result<()> {
+        if asked.size() != self.asked.size() {
+            self.target = self.renderer.create_target(asked.size())?;
+        }
+        (self.options, self.asked) = (self.options_for(&asked)?, asked);
+        Ok(())
+    }
+
+    pub(crate) fn options_for(&self, asked: &ShotOptions) -> Result<Options> {
+        asked.frame_options(self.scene.effects)
+    }
+
+    pub(crate) fn has_despawns(&self) -> bool {
+        self.scene.has_despawns
+    }
+}
+
+fn overridden<'a>(frame: &'a mut FrameData, asked: &ShotOptions) -> &'a mut FrameData {
     frame.exposure = asked.exposure.map_or(frame.exposure, |stops| stops as f32);
     if let Some(fov) = asked.fov {
         (frame.camera.fov, frame.camera.orthographic) = (fov, None);

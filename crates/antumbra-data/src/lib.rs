@@ -49,3 +49,4 @@ pub use sdf::{InvalidSdf, Sdf};
 pub use sky::Sky;
 pub use store::{Id, Store};
 pub use texture::{ColorSpace, Filter, InvalidTexture, Sampler, Texture, Wrap, linear_to_srgb, srgb_to_linear};
+pub use {antumbra_sdf, glam};

@@ -84,6 +84,14 @@ impl Mesh {
         Ok(Self { vertices, triangles, bounds, rig: Rig::default() })
     }
 
+    /// Bare triangles, from the two buffers that most renderers keep. They are all that a ray needs, and are shaded flat.
+    pub fn from_positions(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self, InvalidMesh> {
+        Self::new(
+            positions.iter().map(|&it| Vertex::new(it.into(), Vec3::ZERO, Vec2::ZERO)).collect(),
+            triangles.to_vec(),
+        )
+    }
+
     /// The vertices.
     pub fn vertices(&self) -> &[Vertex] {
         &self.vertices

@@ -32,10 +32,13 @@ mod scene;
 mod settings;
 mod stats;
 
+pub use antumbra_accel::AccelError;
 pub use antumbra_accel::Tracer;
 pub use antumbra_sdf::{StepCache, Techniques};
+pub use antumbra_timing::FrameTimes;
 pub use error::RenderError;
 pub use passes::pick::{Pick, Picked};
 pub use renderer::Renderer;
 pub use settings::{Options, Samples, Settings, ToneMapping, View};
 pub use stats::{FrameStats, SdfSteps};
+pub use {antumbra_data, antumbra_gpu, glam, wgpu};

@@ -23,4 +23,5 @@ mod settings;
 pub use comparison::{Comparison, SizeMismatch, Tolerance};
 pub use files::{FileError, encode_png, read_image, write_atomically};
 pub use goldens::{Goldens, Origin, Outcome};
+pub use image;
 pub use report::html_report;

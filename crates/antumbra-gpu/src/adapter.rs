@@ -14,6 +14,10 @@ pub struct Gpu {
     pub device: wgpu::Device,
     /// Its queue.
     pub queue: wgpu::Queue,
+    /// What it was opened on.
+    pub adapter: Adapter,
+    /// What makes surfaces for it.
+    pub instance: wgpu::Instance,
 }
 
 /// Why no device was opened.
@@ -49,7 +53,7 @@ impl Gpu {
     /// name, `WGPU_ADAPTER_NAME` serves as one.
     pub fn open(name: Option<&str>) -> Result<Self, OpenError> {
         let name = name.map(str::to_owned).or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok()).unwrap_or_default();
-        let adapters = adapters();
+        let (instance, adapters) = enumerate();
         let is_named = |adapter: &&Adapter| {
             let info = adapter.get_info();
             format!("{} {}", info.name, adapter_class(&info)).to_lowercase().contains(&name.to_lowercase())
@@ -77,13 +81,17 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         }))?;
-        Ok(Self { device, queue })
+        Ok(Self { device, queue, adapter: adapter.clone(), instance })
     }
 }
 
 /// Every adapter that wgpu's `WGPU_*` variables allow, the best first: those that meet the [`FLOOR`] before those that
 /// do not, and GPUs before software.
 pub fn adapters() -> Vec<Adapter> {
+    enumerate().1
+}
+
+fn enumerate() -> (wgpu::Instance, Vec<Adapter>) {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // Indirect draws come from our own culling pass, so checking them would only add a pass to each frame.
     descriptor.flags = wgpu::InstanceFlags::empty();
@@ -94,7 +102,7 @@ pub fn adapters() -> Vec<Adapter> {
         let kind = adapter.get_info().device_type;
         (!adapter.features().contains(FLOOR), order.iter().position(|it| *it == kind).unwrap_or(order.len()))
     });
-    adapters
+    (instance, adapters)
 }
 
 /// The group of adapters that draw the same pixels: `lavapipe`, or a backend and a vendor, such as `vulkan-nvidia`.

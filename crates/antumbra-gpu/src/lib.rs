@@ -27,6 +27,7 @@ pub use growing::GrowingBuffer;
 pub use pool::Pool;
 pub use readback::{read_buffer, read_texture};
 pub use uploader::{Uploader, buffer_with};
+pub use wgpu;
 
 /// The fewest instances that are worth handing to another thread.
 #[doc(hidden)]

@@ -6,6 +6,8 @@ use antumbra_world::{Animation, Deformer, MeshInstance, Motion, SdfInstance, Sta
 use bevy_ecs::prelude::Entity;
 use glam::{BVec3, DVec3, Vec3};
 
+use crate::Importer;
+
 const FOV: f64 = 35.0;
 /// From the front, which in glTF is +Z, and a little from the right and above.
 const TOWARD_EYE: DVec3 = DVec3::new(0.45, 0.35, 1.0);
@@ -20,16 +22,20 @@ pub(crate) struct Extent {
     /// For each side of the view, its outward normal and the farthest reach along that. A normal is as long as it takes to
     /// be 1 toward the eye, so a reach is a distance for the eye.
     sides: [(DVec3, f64); 4],
+    /// The least distance for the eye, in diagonals of the box.
+    clearance: f64,
 }
 
 impl Extent {
-    /// Over these moments. The world is left posed for the last. The frame is square, or as narrow as `aspect`.
-    pub(crate) fn at(stage: &mut Stage, moments: impl IntoIterator<Item = f64>, aspect: Option<f64>) -> Self {
+    /// Over these moments. The world is left posed for the last. The frame is square, or as narrow as the picture.
+    pub(crate) fn at(stage: &mut Stage, moments: impl IntoIterator<Item = f64>, importer: &Importer) -> Self {
         let rotation = Camera::look_at(TOWARD_EYE, DVec3::ZERO, FOV).rotation;
         let up = MARGIN / (FOV.to_radians() / 2.0).tan();
-        let right = up / aspect.filter(|it| (1e-6..1.0).contains(it)).unwrap_or(1.0);
+        let right = up / importer.aspect.filter(|it| (1e-6..1.0).contains(it)).unwrap_or(1.0);
         let sides = [(right, 0.0), (-right, 0.0), (0.0, up), (0.0, -up)];
-        let mut it = Self { corners: None, sides: sides.map(|(x, y)| (rotation * DVec3::new(x, y, 1.0), f64::MIN)) };
+        let clearance = if importer.frames_all_sides { right.hypot(1.0) / 2.0 } else { 0.6 };
+        let mut it =
+            Self { corners: None, clearance, sides: sides.map(|(x, y)| (rotation * DVec3::new(x, y, 1.0), f64::MIN)) };
         for seconds in moments {
             pose(stage, seconds);
             for_each_corner(stage, |corner| {
@@ -41,20 +47,24 @@ impl Extent {
     }
 
     /// Over the time from this many seconds back to 0.
-    pub(crate) fn within(stage: &mut Stage, seconds: f64, aspect: Option<f64>) -> Self {
+    pub(crate) fn within(stage: &mut Stage, seconds: f64, importer: &Importer) -> Self {
         let moments = (0..=if seconds > 0.0 { MOMENTS } else { 0 }).rev();
-        Self::at(stage, moments.map(|moment| seconds * f64::from(moment) / f64::from(MOMENTS)), aspect)
+        Self::at(stage, moments.map(|moment| seconds * f64::from(moment) / f64::from(MOMENTS)), importer)
     }
 
     pub(crate) fn diagonal(&self) -> f64 {
         self.corners.map_or(0.0, |[min, max]| min.distance(max))
     }
 
+    pub(crate) fn centre(&self) -> DVec3 {
+        self.corners.map_or(DVec3::ZERO, |[min, max]| min.midpoint(max))
+    }
+
     /// One that has all of it in view.
     pub(crate) fn camera(&self) -> Camera {
-        let Some(centre) = self.corners.map(|[min, max]| min.midpoint(max)) else { return Camera::default() };
+        let Some(centre) = self.corners.map(|_| self.centre()) else { return Camera::default() };
         let needed = self.sides.iter().map(|(normal, reach)| reach - normal.dot(centre));
-        let distance = needed.fold(0.6 * self.diagonal(), f64::max).max(1e-6);
+        let distance = needed.fold(self.clearance * self.diagonal(), f64::max).max(1e-6);
         Camera::look_at(centre + TOWARD_EYE.normalize() * distance, centre, FOV)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use antumbra_data::{Environment, Sky};
 use antumbra_world::Stage;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::budget::Budget;
 use crate::files::{Read, Source};
@@ -30,6 +30,8 @@ pub struct Scene {
     /// Whether it is a model under its own lights, or under an environment. It then says nothing of its exposure, and its
     /// light may be in any units.
     pub lacks_exposure: bool,
+    /// A point to orbit: its camera's target at about its golden time, or else the middle of its objects.
+    pub focus: DVec3,
 }
 
 /// Light that takes many frames to converge. A renderer's options have the same names.
@@ -69,6 +71,8 @@ pub struct Importer {
     pub environment: Option<Arc<Environment>>,
     /// The picture's width over its height, for framing. Without it, a frame suits any picture that is not upright.
     pub aspect: Option<f64>,
+    /// Whether framing leaves room to look from any side, as a turntable does.
+    pub frames_all_sides: bool,
     /// Above 1, it divides the limits on entities, vertices, triangles, texels and bytes: for files that are not trusted.
     pub thrift: u32,
 }
@@ -120,7 +124,7 @@ fn open_model(source: Source) -> Result<Scene, ImportError> {
     let entities = model.spawn(&mut stage, Casting { clips, ..Casting::default() });
 
     let longest = clips.iter().flat_map(|clip| clip.tracks.values()).map(|track| track.period).fold(0.0, f64::max);
-    let extent = Extent::within(&mut stage, longest, importer.aspect);
+    let extent = Extent::within(&mut stage, longest, importer);
     let viewpoint = stage.viewpoint_mut();
     viewpoint.carrier = camera.map(|(node, _)| entities[node]);
     viewpoint.camera = camera.map_or_else(|| extent.camera(), |(_, camera)| camera);
@@ -130,5 +134,10 @@ fn open_model(source: Source) -> Result<Scene, ImportError> {
     // Walls that are farther than this let the sky in, or a room would be black.
     viewpoint.sky.occlusion_reach = (extent.diagonal() / 4.0).max(1e-9) as f32;
     defaults::light_if_dark(&mut stage);
-    Ok(Scene { stage, lacks_exposure: is_lit || importer.environment.is_some(), ..Scene::default() })
+    Ok(Scene {
+        stage,
+        focus: extent.centre(),
+        lacks_exposure: is_lit || importer.environment.is_some(),
+        ..Scene::default()
+    })
 }

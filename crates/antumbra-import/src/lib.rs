@@ -29,3 +29,4 @@ mod scene_file;
 
 pub use error::ImportError;
 pub use importer::{Effects, Importer, Scene, open_environment};
+pub use {antumbra_data, antumbra_world};

@@ -49,6 +49,7 @@ pub use bounds::{Bounds, stretch};
 pub use cache::CacheGrid;
 pub use custom::CustomShape;
 pub use evaluate::Paint;
+pub use glam;
 pub use join::{Blend, Join};
 pub use location::{Location, Waypoint};
 pub use mesh::{MeshError, SurfaceMesh, SurfaceVertex};

@@ -29,3 +29,4 @@ pub use frame_times::{FrameTimes, Span};
 pub use marker::Built;
 pub use timer::Timer;
 pub use trace::chrome_trace;
+pub use wgpu;

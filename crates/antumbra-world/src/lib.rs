@@ -44,6 +44,7 @@ pub use motion::{Expires, Motion, Move, MoveKind};
 pub use objects::{Lamp, MaterialOverride, MeshInstance, SdfInstance};
 pub use stage::{Stage, Viewpoint};
 pub use transform::{PreviousWorldTransform, Transform, WorldTransform};
+pub use {antumbra_data, bevy_ecs, glam};
 
 /// The fewest movers that are worth handing to another thread. A crowd's cost is mostly its memory traffic, which one
 /// core is slow at.

@@ -18,7 +18,14 @@ use crate::{Result, Verdict};
 /// The most frames that are timed with two in flight.
 const OVERLAPPED_FRAMES: i64 = 16;
 
+const EXAMPLES: &str = "\
+Examples:
+  antumbra bench town --versus '--disable occlusion-culling'
+  antumbra bench my-scene.ron --record
+  antumbra bench my-scene.ron --check --stats stats.json";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// Reference scenes' names, or .ron, .gltf, .glb or .json files
     #[arg(required = true, value_name = "SCENE")]

@@ -21,6 +21,7 @@ use crate::{Result, Verdict};
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Write WGSL to paste into another shader: its numbers are baked in, and it has no bindings
+    #[command(after_help = "Example:\n  antumbra sdf wgsl menger --prefix sponge -o sponge.wgsl")]
     Wgsl {
         #[command(flatten)]
         selection: Selection,
@@ -32,6 +33,7 @@ pub(crate) enum Command {
         prefix: String,
     },
     /// Write a closed triangle mesh
+    #[command(after_help = "Example:\n  antumbra sdf mesh menger --resolution 256 -o sponge.stl")]
     Mesh {
         #[command(flatten)]
         selection: Selection,

@@ -11,4 +11,8 @@ mod light;
 mod reference_scenes;
 mod render;
 mod sdfs;
+mod sequences;
 mod shell;
+#[cfg(all(feature = "view", target_os = "linux"))]
+mod view;
+mod workspace;

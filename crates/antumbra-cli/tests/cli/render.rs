@@ -72,3 +72,16 @@ fn scenes_and_adapters_are_listed_one_a_line() {
     assert!(scenes.lines().map(|line| line.split(' ').next().unwrap()).eq(antumbra_scenes::all().map(|it| it.name)));
     assert!(shell.run("adapters", 0).stdout.contains("class lavapipe; tracer ray-query; gaps: none\n"));
 }
+
+#[test]
+fn every_command_has_examples_and_completions_name_their_options() {
+    let shell = Shell::new();
+    for command in ["render", "bench", "golden check", "diff", "sdf wgsl", "sdf mesh", "completions"] {
+        assert!(shell.run(&format!("{command} --help"), 0).stdout.contains(&format!("\n  antumbra {command} ")));
+    }
+    assert!(
+        ["bash", "zsh", "fish"]
+            .iter()
+            .all(|it| shell.run(&format!("completions {it}"), 0).stdout.contains("turntable"))
+    );
+}

@@ -76,9 +76,13 @@ impl Shell {
         self.finish(Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_antumbra")]))
     }
 
+    /// Makes a command run here, on lavapipe.
+    pub(crate) fn inside<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.current_dir(&self.0).env("WGPU_ADAPTER_NAME", "lavapipe").env_remove("RUST_LOG")
+    }
+
     fn finish(&self, command: &mut Command) -> (Option<i32>, Ran) {
-        command.current_dir(&self.0).env("WGPU_ADAPTER_NAME", "lavapipe").env_remove("RUST_LOG");
-        let output = command.output().unwrap();
+        let output = self.inside(command).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         (output.status.code(), Ran { stdout, stderr })
     }

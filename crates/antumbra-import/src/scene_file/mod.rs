@@ -60,12 +60,16 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
     if file.sky.is_none() {
         defaults::light_if_dark(&mut stage);
     }
-    if file.camera.0.is_empty() {
-        stage.viewpoint_mut().camera = Extent::at(&mut stage, [file.golden_time.0], source.importer.aspect).camera();
+    let keys = &file.camera.0;
+    let focus = if let Some(key) = keys.iter().rfind(|key| key.time.0 <= file.golden_time.0).or(keys.first()) {
+        let path = keys.iter().map(|key| CameraKey::new(key.time.0, key.eye.0, key.target.0, key.fov.0));
+        stage.viewpoint_mut().path = CameraPath::new(path.collect());
+        key.target.0
     } else {
-        let keys = file.camera.0.iter().map(|key| CameraKey::new(key.time.0, key.eye.0, key.target.0, key.fov.0));
-        stage.viewpoint_mut().path = CameraPath::new(keys.collect());
-    }
+        let extent = Extent::at(&mut stage, [file.golden_time.0], source.importer);
+        stage.viewpoint_mut().camera = extent.camera();
+        extent.centre()
+    };
     let has_despawns = file.all_nodes().any(|node| node.until.is_some());
     Ok(Scene {
         stage,
@@ -74,6 +78,7 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
         has_despawns,
         effects: file.effects,
         lacks_exposure: false,
+        focus,
     })
 }
 

@@ -1,0 +1,172 @@
+use std::path::PathBuf;
+use std::time::{Instant, SystemTime};
+
+use antumbra_golden::write_atomically;
+use antumbra_gpu::Gpu;
+use clap::ValueEnum;
+use glam::{DVec3, UVec2};
+
+use super::rig::Rig;
+use crate::Result;
+use crate::options::{ShotOptions, Switch, ViewChoice};
+use crate::output::say;
+use crate::render::{describe_pick, numbered};
+use crate::scene::SceneSource;
+use crate::shot::{Format, Shot, Timing};
+
+/// A scene in the user's hands. It knows no window.
+pub(super) struct Viewer {
+    source: SceneSource,
+    /// When the file was last written, and its length.
+    saved: Option<(SystemTime, u64)>,
+    /// Why the last save is not shown.
+    fault: Option<String>,
+    asked: ShotOptions,
+    shot: Shot,
+    rig: Option<Rig>,
+    seconds: f64,
+    is_playing: bool,
+    last_drawn: Instant,
+    /// How many frames have been drawn since anything changed.
+    settled: u16,
+    stats: String,
+}
+
+impl Viewer {
+    /// With `--time` it starts paused there.
+    pub(super) fn open(source: SceneSource, asked: ShotOptions) -> Result<Self> {
+        let saved = saved_at(&source);
+        let shot = shot_of(&source, &asked.device.open()?, &asked)?;
+        let (seconds, is_playing) = (asked.time.unwrap_or(0.0), asked.time.is_none());
+        let (fault, rig, stats, last_drawn) = (None, None, String::new(), Instant::now());
+        Ok(Self { source, saved, fault, asked, shot, rig, seconds, is_playing, last_drawn, settled: 0, stats })
+    }
+
+    pub(super) fn gpu(&self) -> &Gpu {
+        &self.shot.gpu
+    }
+
+    pub(super) fn size(&self) -> [u32; 2] {
+        self.asked.size()
+    }
+
+    /// Whether another frame would differ from the last.
+    pub(super) fn has_news(&self) -> bool {
+        self.is_playing || self.settled < self.shot.frames_in_a_still(None)
+    }
+
+    pub(super) fn draw(&mut self, size: [u32; 2], heading: DVec3) -> Result<&wgpu::Texture> {
+        // After a stall, such as a shader's compilation, it goes on from where it was.
+        let passed = std::mem::replace(&mut self.last_drawn, Instant::now()).elapsed().as_secs_f64().min(0.25);
+        if heading != DVec3::ZERO {
+            self.rig().fly(heading * passed / 2.0);
+        }
+        if self.is_playing || self.asked.size.replace(size) != Some(size) {
+            (self.asked.size, self.settled) = (Some(size), 0);
+            self.seconds += if self.is_playing { passed } else { 0.0 };
+        }
+        if self.has_news() {
+            self.shot.ask(self.request())?;
+            self.shot.options.accumulate = self.settled > 0;
+            let measured = self.shot.draw(0)?;
+            let cpu: f64 = measured.stats.cpu_ms.iter().map(|(_, ms)| ms).sum();
+            let gpu = measured.gpu.map(|it| format!(", GPU {:.1} ms", it.total())).unwrap_or_default();
+            self.stats = format!("CPU {cpu:.1} ms{gpu}, {} movers", measured.stats.moving_instances);
+            self.settled += 1;
+        }
+        Ok(&self.shot.target)
+    }
+
+    pub(super) fn title(&self) -> String {
+        let pause = if self.is_playing { "" } else { " (paused)" };
+        let news = self.fault.as_ref().map_or_else(|| self.stats.clone(), |fault| format!("error: {fault}"));
+        format!("{} - {:.2} s{pause} - {news}", self.source.name(), self.seconds)
+    }
+
+    pub(super) fn reload_if_saved(&mut self) {
+        // Some editors remove a file for a moment as they save it.
+        if let Some(now) = saved_at(&self.source).filter(|&now| Some(now) != self.saved) {
+            self.saved = Some(now);
+            self.reload();
+        }
+    }
+
+    /// The old scene stays unless the new one draws.
+    fn reload(&mut self) {
+        let drawn = shot_of(&self.source, self.gpu(), &self.request()).and_then(|mut shot| shot.draw(0).map(|_| shot));
+        self.fault = drawn.map(|shot| self.shot = shot).err().map(|error| error.to_string());
+        self.fault.iter().for_each(|fault| tracing::error!("{fault}"));
+        self.settled = 0;
+    }
+
+    fn request(&self) -> ShotOptions {
+        let (eye, target) = self.rig.map_or((self.asked.eye, self.asked.target), |it| (Some(it.eye), Some(it.target)));
+        ShotOptions { time: Some(self.seconds), eye, target, ..self.asked.clone() }
+    }
+
+    /// Takes the camera over from the scene.
+    pub(super) fn rig(&mut self) -> &mut Rig {
+        self.settled = 0;
+        self.rig.get_or_insert_with(|| Rig::of(&self.shot.camera, self.shot.focus()))
+    }
+
+    pub(super) fn drop_rig(&mut self) {
+        (self.rig, self.settled) = (None, 0);
+    }
+
+    pub(super) fn toggle_pause(&mut self) {
+        (self.is_playing, self.settled, self.last_drawn) = (!self.is_playing, 0, Instant::now());
+    }
+
+    pub(super) fn scrub(&mut self, by: f64) {
+        (self.seconds, self.is_playing, self.settled) = ((self.seconds + by).max(0.0), false, 0);
+        if by < 0.0 && self.shot.has_despawns() {
+            self.reload();
+        }
+    }
+
+    pub(super) fn show(&mut self, view: ViewChoice) -> Result<()> {
+        (self.asked.view, self.settled) = (Some(view), 0);
+        say(format_args!("--view {}", name_of(&view)))
+    }
+
+    pub(super) fn toggle(&mut self, switch: Switch) -> Result<()> {
+        let with = |is_on: bool| {
+            let (mut asked, lone) = (self.asked.clone(), vec![switch]);
+            [&mut asked.enable, &mut asked.disable].into_iter().for_each(|list| list.retain(|it| *it != switch));
+            if is_on { &mut asked.enable } else { &mut asked.disable }.extend(lone);
+            asked
+        };
+        let was_on = self.shot.options_for(&with(true))? == self.shot.options_for(&self.asked)?;
+        (self.asked, self.settled) = (with(!was_on), 0);
+        say(format_args!("--{} {}", if was_on { "disable" } else { "enable" }, name_of(&switch)))
+    }
+
+    pub(super) fn pick(&mut self, pixel: UVec2) -> Result<()> {
+        say(describe_pick(&mut self.shot, pixel)?)
+    }
+
+    /// A failure is no reason to close the window.
+    pub(super) fn take_screenshot(&mut self) {
+        let write = || -> Result<()> {
+            let name = PathBuf::from(format!("{}.png", self.source.name()));
+            let path = (0..10_000).map(|it| numbered(&name, it)).find(|it| !it.exists()).ok_or("no name is free")?;
+            write_atomically(&path, &self.shot.encode()?)?;
+            say(path.display())
+        };
+        write().unwrap_or_else(|error| tracing::error!("{error}"));
+    }
+}
+
+fn shot_of(source: &SceneSource, gpu: &Gpu, asked: &ShotOptions) -> Result<Shot> {
+    Shot::new(source.open(&asked.importer()?)?, gpu, asked, Timing::On, Format::Png)
+}
+
+fn saved_at(source: &SceneSource) -> Option<(SystemTime, u64)> {
+    let SceneSource::File(path) = source else { return None };
+    path.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())))
+}
+
+fn name_of(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|it| it.get_name().to_owned()).unwrap_or_default()
+}
