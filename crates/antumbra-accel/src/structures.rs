@@ -10,6 +10,7 @@ use crate::shader::Binding;
 
 /// What a build writes. To time the build, a pass must read it before and after.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Structure<'a> {
     /// The ray-query tracer's.
     Tlas(&'a Tlas),

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use antumbra_golden::{Outcome, Tolerance, html_report, read_image, write_atomically};
 use clap::Args;
 
-use crate::output::say;
+use crate::output::{check_kept, check_writable, say};
 use crate::{Result, Verdict};
 
 #[derive(Args)]
@@ -25,6 +25,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
+    arguments.report.iter().try_for_each(|path| check_writable(path))?;
+    [&arguments.a, &arguments.b].into_iter().try_for_each(|path| check_kept(path))?;
     let Arguments { a, b, steps, pixels, report } = arguments;
     let mut tolerance = Tolerance::default();
     (tolerance.steps, tolerance.pixels) = (*steps, *pixels);

@@ -1,6 +1,7 @@
 //! The `antumbra` command: arguments in, library calls, files out.
 
 mod bench;
+mod choices;
 mod diff;
 mod golden;
 mod lists;
@@ -117,7 +118,7 @@ fn main() -> ExitCode {
         // What a shell reports of any program that a closed pipe ends.
         Err(error) if error.is::<output::Unheard>() => ExitCode::from(141),
         Err(error) => {
-            let is_full = error.to_string() == GpuError::OutOfMemory.to_string();
+            let is_full = error.to_string().ends_with(&GpuError::OutOfMemory.to_string());
             let advice = if is_full { "; try --samples 1, or a smaller --size" } else { "" };
             let _ = writeln!(io::stderr(), "error: {error}{advice}");
             ExitCode::from(2)

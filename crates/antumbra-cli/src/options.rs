@@ -1,4 +1,4 @@
-//! The options that `render` and `bench` share.
+//! The options that `render`, `view` and `bench` share.
 
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use glam::DVec3;
 
 use crate::Result;
+use crate::choices::{SampleCount, Switch, ToneChoice, TracerChoice, ViewChoice};
 use crate::values::{direction, fov, number, rate, size, stops, vector};
 
 pub(crate) const MOST_FRAMES: i64 = 1_000_000;
@@ -103,56 +104,6 @@ pub(crate) struct ShotOptions {
     pub(crate) device: DeviceOptions,
 }
 
-#[derive(ValueEnum, Clone, Copy, Debug)]
-pub(crate) enum TracerChoice {
-    Auto,
-    RayQuery,
-    Compute,
-}
-
-#[derive(ValueEnum, Clone, Copy, Debug)]
-pub(crate) enum SampleCount {
-    #[value(name = "1")]
-    One,
-    #[value(name = "4")]
-    Four,
-}
-
-#[derive(ValueEnum, Clone, Copy, Debug)]
-pub(crate) enum ToneChoice {
-    PbrNeutral,
-    Agx,
-}
-
-#[derive(ValueEnum, Clone, Copy, Debug)]
-pub(crate) enum ViewChoice {
-    Lit,
-    Shadow,
-    Depth,
-    Normal,
-    Albedo,
-    Instance,
-    SdfSteps,
-    SdfBoxes,
-    SdfCells,
-}
-
-#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Switch {
-    Shadows,
-    SoftShadows,
-    AmbientOcclusion,
-    SdfGlow,
-    OcclusionCulling,
-    SdfBoxes,
-    SdfWindows,
-    SdfShells,
-    SdfStepCache,
-    SdfStepCacheAhead,
-    SdfDistanceOnly,
-    SdfPruning,
-}
-
 impl DeviceOptions {
     pub(crate) fn open(&self) -> Result<Gpu> {
         Ok(Gpu::open(self.adapter.as_deref())?)
@@ -189,6 +140,7 @@ impl ShotOptions {
         (it.scene, it.camera, it.animation) = (self.model_scene.clone(), self.camera.clone(), self.animation.clone());
         it.without_lights = self.without_lights || self.sun.is_some();
         it.aspect = Some(self.aspect());
+        self.environment.iter().try_for_each(|file| crate::output::check_kept(file))?;
         it.environment = self.environment.as_deref().map(open_environment).transpose()?.map(Into::into);
         Ok(it)
     }

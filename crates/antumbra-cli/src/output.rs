@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -30,16 +31,35 @@ pub(crate) fn check_heard() -> Result<()> {
     if IS_UNHEARD.load(Ordering::Relaxed) { Err(Unheard.into()) } else { Ok(()) }
 }
 
+/// The files that this command is going to replace.
+static OUTPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Refuses an input that is also one of the outputs that have been [checked](check_writable).
+pub(crate) fn check_kept(input: &Path) -> Result<()> {
+    let is_output = input.canonicalize().is_ok_and(|it| OUTPUTS.lock().is_ok_and(|all| all.contains(&it)));
+    if is_output {
+        Err(format!("{}: is an input; give the output another name", input.display()).into())
+    } else {
+        Ok(())
+    }
+}
+
 /// Fails now if the file could not be written after the work is done.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    let in_folder = |_| folder.canonicalize().map(|it| it.join(path.file_name().unwrap_or_default()));
+    let (whole, mut outputs) = (path.canonicalize().or_else(in_folder).unwrap_or_default(), OUTPUTS.lock()?);
     let cause = match path.metadata() {
         Ok(existing) if existing.is_dir() => "it is a folder".to_owned(),
         Ok(existing) if !existing.is_file() => return Ok(()),
         Ok(existing) if existing.permissions().readonly() => "it is read-only".to_owned(),
         _ if !folder.exists() => format!("there is no folder {}", folder.display()),
+        _ if outputs.contains(&whole) => "two outputs have that name".to_owned(),
         _ => match tempfile::tempfile_in(folder) {
-            Ok(_) => return Ok(()),
+            Ok(_) => {
+                outputs.push(whole);
+                return Ok(());
+            }
             Err(error) => error.kind().to_string(),
         },
     };

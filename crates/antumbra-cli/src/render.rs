@@ -7,7 +7,8 @@ use antumbra_golden::write_atomically;
 use clap::Args;
 use glam::UVec2;
 
-use crate::options::{MOST_FRAMES, ShotOptions, Switch};
+use crate::choices::Switch;
+use crate::options::{MOST_FRAMES, ShotOptions};
 use crate::output::{check_heard, check_writable, progress, say};
 use crate::record::{Record, RecordOptions};
 use crate::scene::SceneSource;

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use antumbra_import::{Importer, Scene};
 
 use crate::Result;
+use crate::output::check_kept;
 
 /// What a `SCENE` argument names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,10 +39,11 @@ impl SceneSource {
     }
 
     pub(crate) fn open(&self, importer: &Importer) -> Result<Scene> {
-        Ok(match self {
+        let scene = match self {
             Self::Reference(name) => importer.open_with(format!("{name}.ron").as_ref(), &antumbra_scenes::read)?,
             Self::File(path) => importer.open(path)?,
-        })
+        };
+        scene.files.iter().try_for_each(|file| check_kept(file)).map(|()| scene)
     }
 }
 

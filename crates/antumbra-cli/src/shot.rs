@@ -42,6 +42,7 @@ pub(crate) struct Shot {
     pub(crate) options: Options,
     pub(crate) target: wgpu::Texture,
     /// The last frame's.
+    #[cfg_attr(not(feature = "view"), allow(dead_code))]
     pub(crate) camera: Camera,
     /// How far the camera turns about the scene's focus from one frame to the next, in radians.
     pub(crate) turn: f64,
@@ -127,10 +128,12 @@ impl Shot {
         self.camera = frame.camera;
         let world_ms =
             [("tick", ticked - start), ("prepare", ticked.elapsed())].map(|(it, took)| (it, took.as_secs_f64() * 1e3));
-        let mut stats = match is_drawn {
-            true => self.renderer.render(frame, &self.target, &self.options)?,
-            false => self.renderer.skip(frame, &self.options)?,
+        let stats = match is_drawn {
+            true => self.renderer.render(frame, &self.target, &self.options),
+            false => self.renderer.skip(frame, &self.options),
         };
+        let file = self.scene.files.first().map(|file| file.display());
+        let mut stats = stats.map_err(|error| file.map_or(error.to_string(), |file| format!("{file}: {error}")))?;
         let allocations = allocations() - allocations_before;
         stats.cpu_ms.splice(..0, world_ms);
         Ok(Measured { stats, allocations, gpu: None, sdf_steps: SdfSteps::default() })

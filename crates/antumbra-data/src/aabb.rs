@@ -1,4 +1,4 @@
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,13 +42,5 @@ impl Aabb {
     #[inline]
     pub fn half_size(&self) -> Vec3 {
         self.max * 0.5 - self.min * 0.5
-    }
-
-    /// The box around this one once it is multiplied by `basis` and moved by `translation`.
-    #[inline]
-    #[must_use]
-    pub fn transformed(&self, basis: Mat3, translation: Vec3) -> Self {
-        let (centre, half) = (basis * self.centre() + translation, basis.abs() * self.half_size());
-        Self { min: centre - half, max: centre + half }
     }
 }

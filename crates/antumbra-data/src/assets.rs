@@ -11,8 +11,9 @@ pub type SdfId = Id<Sdf>;
 
 /// Everything that objects share. Cloning it copies no item.
 ///
-/// Items may be added, replaced and removed between any two frames. An object whose mesh, SDF or material has been
-/// removed is neither drawn nor traced, and a material does without a texture that has been.
+/// Items may be added, replaced and removed between any two frames. A static instance whose mesh or material has
+/// been removed is neither drawn nor traced, and a material does without a texture that has been. A frame that names a
+/// removed item in any other way is refused.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Assets {

@@ -1,6 +1,7 @@
 //! Built-in meshes, with normals, texture coordinates and tangents. Each is centred on the origin.
 //!
 //! A texture wraps once around a shape that is turned about Y, and repeats every metre on the flat-faced ones.
+//! A number of segments is brought within 3 to 4,096.
 
 use std::f32::consts::{PI, TAU};
 
@@ -10,6 +11,7 @@ use crate::{InvalidMesh, Mesh, Vertex};
 
 /// Neighbouring edges of a profile or an outline are shaded as one curve where they turn by less than 40°.
 const CREASE_COSINE: f32 = 0.766;
+const MOST_SEGMENTS: u32 = 4096;
 
 /// A rectangle in the XZ plane, facing up. A texture starts at its −X, −Z corner.
 pub fn plane(size: Vec2) -> Result<Mesh, InvalidMesh> {
@@ -28,7 +30,7 @@ pub fn cuboid(size: Vec3) -> Result<Mesh, InvalidMesh> {
 
 /// A sphere with `segments` around it, and half as many from pole to pole.
 pub fn sphere(radius: f32, segments: u32) -> Result<Mesh, InvalidMesh> {
-    let rings = (segments / 2).max(2);
+    let rings = (segments / 2).clamp(2, MOST_SEGMENTS / 2);
     let ring = |index: u32| {
         let v = 1.0 - index as f32 / rings as f32;
         let at_pole = index == 0 || index == rings;
@@ -40,7 +42,7 @@ pub fn sphere(radius: f32, segments: u32) -> Result<Mesh, InvalidMesh> {
 
 /// A ring of `radius` in the XZ plane, whose tube has the radius `tube` and half as many segments.
 pub fn torus(radius: f32, tube: f32, segments: u32) -> Result<Mesh, InvalidMesh> {
-    let rings = (segments / 2).max(3);
+    let rings = (segments / 2).clamp(3, MOST_SEGMENTS / 2);
     let ring = |index: u32| {
         let normal = -Vec2::from_angle((index % rings) as f32 / rings as f32 * TAU);
         Ring { at: vec2(radius, 0.0) + normal * tube, normal, v: 1.0 - index as f32 / rings as f32 }
@@ -109,7 +111,7 @@ struct Ring {
 }
 
 fn revolve(rings: &[Ring], segments: u32) -> Result<Mesh, InvalidMesh> {
-    let segments = segments.max(3);
+    let segments = segments.clamp(3, MOST_SEGMENTS);
     let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
     for ring in rings {
         vertices.extend((0..=segments).map(|segment| {
@@ -215,6 +217,12 @@ mod tests {
                 assert!(own.tangent.truncate().dot(made.tangent.truncate()) > 0.99, "{own:?} against {made:?}");
             }
         }
+    }
+
+    #[test]
+    fn any_number_of_segments_makes_a_mesh() {
+        let triangles = |segments| lathe(&[Vec2::X, Vec2::Y], segments).unwrap().triangles().len();
+        assert_eq!([0, u32::MAX].map(triangles), [3, 4096]);
     }
 
     #[test]

@@ -61,6 +61,7 @@ pub struct Sampler {
 
 /// What lies outside a texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// The texture again.
     #[default]
@@ -73,6 +74,7 @@ pub enum Wrap {
 
 /// How neighbouring texels mix.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Filter {
     /// Smoothly.
     #[default]

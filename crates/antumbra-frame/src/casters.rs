@@ -65,11 +65,12 @@ impl Casters {
 
         let Some(build) = self.accel.build_dynamic(&self.movers)? else { return Ok(()) };
         let built = match self.accel.dynamic_structure() {
-            Structure::Tlas(tlas) => Built::Tlas(tlas),
-            Structure::Buffer(buffer) => Built::Buffer(buffer),
+            Structure::Tlas(tlas) => Some(Built::Tlas(tlas)),
+            Structure::Buffer(buffer) => Some(Built::Buffer(buffer)),
+            _ => None,
         };
-        match timer {
-            Some(timer) => queue.submit(timer.bracket("dynamic_tlas", built, build)),
+        match timer.zip(built) {
+            Some((timer, built)) => queue.submit(timer.bracket("dynamic_tlas", built, build)),
             None => queue.submit([build]),
         };
         stopwatch.lap("dynamic_tlas");

@@ -13,7 +13,7 @@ pub enum RenderError {
     #[error("the device lacks {}", .0.join(", "))]
     BelowFloor(Vec<&'static str>),
     /// This part of the frame data holds a number that is not finite, or is out of its range.
-    #[error("{0} holds a number that is not finite, or is out of range")]
+    #[error("{0} holds a number that is not finite, or is out of range, as a position past 6e10 m is")]
     Unsound(String),
     /// This part of the frame data has a handle to an asset that is not among its assets. A static instance that is not
     /// written again may outlive its mesh or its material, and is then not drawn.

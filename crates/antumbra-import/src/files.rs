@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
 
 use crate::Importer;
 use crate::budget::Budget;
@@ -18,6 +19,8 @@ pub(crate) struct Source<'a> {
     pub(crate) read: Option<Read<'a>>,
     pub(crate) importer: &'a Importer,
     pub(crate) budget: &'a Budget,
+    /// What has been read from the disk.
+    pub(crate) opened: &'a Mutex<Vec<PathBuf>>,
 }
 
 impl Source<'_> {
@@ -27,7 +30,11 @@ impl Source<'_> {
             None => match self.path.metadata() {
                 // A pipe or a device may never end.
                 Ok(it) if !it.is_file() => return Err("is not a regular file".to_owned()),
-                Ok(it) => self.budget.bytes.spend(it.len()).map(|()| std::fs::read(self.path))?,
+                Ok(it) => {
+                    self.budget.bytes.spend(it.len())?;
+                    self.opened.lock().iter_mut().for_each(|all| all.push(self.path.to_owned()));
+                    std::fs::read(self.path)
+                }
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
                     return Err(format!("cannot be read: no such file{}", self.near_name()));
                 }

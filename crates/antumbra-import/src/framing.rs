@@ -1,6 +1,8 @@
 //! The camera for a file that brings none.
 
-use antumbra_data::{Aabb, Camera};
+use std::collections::HashMap;
+
+use antumbra_data::{Aabb, Camera, Sdf};
 use antumbra_sdf::Bounds;
 use antumbra_world::{Animation, Deformer, MeshInstance, Motion, SdfInstance, Stage, Transform, WorldTransform};
 use bevy_ecs::prelude::Entity;
@@ -88,16 +90,18 @@ fn for_each_corner(stage: &mut Stage, mut visit: impl FnMut(DVec3)) {
     let mut objects =
         stage.world_mut().query::<(Entity, &WorldTransform, Option<&MeshInstance>, Option<&SdfInstance>)>();
     let assets = stage.assets();
+    let box_of = |(id, sdf): (_, &Sdf)| match sdf.tree().bounds_without_the_endless() {
+        Bounds::Box { min, max } => Some((id, Aabb { min, max })),
+        Bounds::Unknown => None,
+    };
+    let sdf_boxes: HashMap<_, _> = assets.sdfs.iter().filter_map(box_of).collect();
     for (entity, place, mesh, sdf) in
         objects.iter(stage.world()).filter(|it| it.1.affine().matrix3.determinant() != 0.0)
     {
         let mesh = mesh.and_then(|it| assets.meshes.get(it.mesh)).map(|mesh| {
             stage.deformation_of(entity).and_then(|shape| mesh.deformed(&shape).ok()).as_ref().unwrap_or(mesh).bounds()
         });
-        let sdf = sdf.and_then(|it| assets.sdfs.get(it.0)).and_then(|sdf| match sdf.tree().bounds() {
-            Bounds::Box { min, max } => Some(Aabb { min, max }),
-            Bounds::Unknown => None,
-        });
+        let sdf = sdf.and_then(|it| sdf_boxes.get(&it.0).copied());
         for Aabb { min, max } in mesh.into_iter().chain(sdf).filter(|bounds| !bounds.is_empty()) {
             let corner = |bits: u8| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), max, min);
             (0..8).for_each(|bits| visit(place.affine().transform_point3(corner(bits).as_dvec3())));

@@ -1,6 +1,6 @@
 use std::io;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use antumbra_data::{Environment, Sky};
 use antumbra_world::Stage;
@@ -32,6 +32,8 @@ pub struct Scene {
     pub lacks_exposure: bool,
     /// A point to orbit: its camera's target at about its golden time, or else the middle of its objects.
     pub focus: DVec3,
+    /// The files on the disk that it was made from, its own first.
+    pub files: Vec<PathBuf>,
 }
 
 /// Light that takes many frames to converge. A renderer's options have the same names.
@@ -93,21 +95,24 @@ impl Importer {
     }
 
     fn open_from(&self, path: &Path, read: Option<Read>) -> Result<Scene, ImportError> {
-        let source = Source { path, read, importer: self, budget: &Budget::new(self.thrift) };
-        match path.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
+        let opened = Mutex::default();
+        let source = Source { path, read, importer: self, budget: &Budget::new(self.thrift), opened: &opened };
+        let scene = match path.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
             Some("ron" | "json") if self.scene.is_some() || self.camera.is_some() || self.animation.is_some() => {
                 Err(ImportError::new(path, "only a glTF model has scenes, cameras and animations to choose from"))
             }
             Some("ron") => scene_file::open(source),
             Some("gltf" | "glb" | "json") => open_model(source),
             _ => Err(ImportError::new(path, "is not a .ron, .gltf, .glb or .json file")),
-        }
+        }?;
+        Ok(Scene { files: opened.into_inner().unwrap_or_default(), ..scene })
     }
 }
 
 /// Opens a panorama of the surroundings: an `.hdr` or an `.exr` file, or any other image, which is taken as sRGB.
 pub fn open_environment(path: &Path) -> Result<Environment, ImportError> {
-    let source = Source { path, read: None, importer: &Importer::default(), budget: &Budget::new(1) };
+    let source =
+        Source { path, read: None, importer: &Importer::default(), budget: &Budget::new(1), opened: &Mutex::default() };
     let environment = source.bytes().and_then(|bytes| decode_environment(&bytes, 1.0, source.budget));
     environment.map_err(|cause| ImportError::new(path, cause))
 }

@@ -4,7 +4,7 @@ use antumbra_data::{Assets, Camera, MaterialId, SdfId};
 use antumbra_world::{Animation, Deformer, Lamp, MeshInstance, PreviousWorldTransform, SdfInstance, Stage, Transform};
 use bevy_ecs::name::Name;
 use bevy_ecs::prelude::{Bundle, ChildOf, Entity, World};
-use glam::Affine3A;
+use glam::{Affine3A, DVec3};
 
 use crate::choice::choose;
 use crate::error::Fallible;
@@ -176,4 +176,13 @@ pub(crate) fn spawn_under(world: &mut World, parent: Option<Entity>, bundle: imp
         Some(parent) => world.spawn((bundle, ChildOf(parent))).id(),
         None => world.spawn(bundle).id(),
     }
+}
+
+/// What is flattened along one axis keeps this share of its size there, so that its transform can be inverted.
+pub(crate) const THINNEST: f64 = 1e-5;
+
+pub(crate) fn thickened(scale: DVec3) -> DVec3 {
+    let is_zero = scale.cmpeq(DVec3::ZERO);
+    let thickness = if is_zero.bitmask().count_ones() == 1 { THINNEST * scale.abs().max_element() } else { 0.0 };
+    DVec3::select(is_zero, DVec3::splat(thickness), scale)
 }

@@ -41,6 +41,12 @@ pub enum MeshError {
     /// It holds a custom shape without a [twin](crate::CustomShape::twin).
     #[error("it holds custom WGSL, which only a GPU can evaluate")]
     NoTwin,
+    /// Its arrays add more than [`Node::MAX_TRIED`] shapes.
+    #[error("its copies add more than the limit of {} shapes; mesh one, and repeat that", Node::MAX_TRIED)]
+    TooManyCopies,
+    /// An f32 cannot tell its cells apart where it stands.
+    #[error("it is too far from the origin for 32-bit positions; mesh it in its own space")]
+    TooFar,
     /// The resolution is outside 2 to [`SurfaceMesh::MAX_RESOLUTION`].
     #[error("the resolution must be from 2 to {}", SurfaceMesh::MAX_RESOLUTION)]
     Resolution,
@@ -79,11 +85,17 @@ impl Node {
         if tree.facts.lacks_a_twin {
             return Err(MeshError::NoTwin);
         }
+        if tree.facts.is_slow_on_the_cpu() {
+            return Err(MeshError::TooManyCopies);
+        }
         if !(2..=SurfaceMesh::MAX_RESOLUTION).contains(&resolution) {
             return Err(MeshError::Resolution);
         }
         let solid = extent.solid();
         let cell = (2.0 * solid.half_size().max_element() / resolution as f32).max(1e-12);
+        if cell < 16.0 * f32::EPSILON * solid.centre().abs().max_element() {
+            return Err(MeshError::TooFar);
+        }
         // Half a cell out, so that a face that lies on the box falls between lattice points.
         let lattice = Lattice { blob: Blob::of(tree), origin: solid.min - cell / 2.0, cell };
         let patches =

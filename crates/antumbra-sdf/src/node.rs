@@ -57,6 +57,13 @@ pub(crate) struct Facts {
     pub(crate) fault: Option<Box<InvalidTree>>,
 }
 
+impl Facts {
+    /// The CPU has no windows, so it tries every copy at each of the million points of a grid or a mesh.
+    pub(crate) fn is_slow_on_the_cpu(&self) -> bool {
+        self.unfolded.saturating_sub(self.shapes) > Node::MAX_TRIED
+    }
+}
+
 /// Why a tree cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{reason}", node.as_ref().map(|name| format!("in {name:?}: ")).unwrap_or_default())]

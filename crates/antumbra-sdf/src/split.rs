@@ -3,9 +3,15 @@
 use crate::join::Operator;
 use crate::modifier::Modifier;
 use crate::node::Kind;
-use crate::{Blend, Join, Node};
+use crate::{Blend, Bounds, Join, Node};
 
 impl Node {
+    /// Its [`bounds`](Self::bounds), leaving out the members of a hard union that have none, such as a floor.
+    pub fn bounds_without_the_endless(&self) -> Bounds {
+        let [bounded, _] = self.clone().split();
+        bounded.map_or(Bounds::Unknown, |it| it.bounds())
+    }
+
     /// What has bounds, and what has none. Their hard union is the tree.
     pub(crate) fn split(self) -> [Option<Self>; 2] {
         if self.facts.extent.is_some() {

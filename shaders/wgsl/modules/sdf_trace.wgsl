@@ -74,9 +74,9 @@ fn tolerance_at(cone: Cone, t: f32) -> f32 {
 }
 
 // The first lattice point past `t`. They are a power of two apart, and at most two tolerances, so that even a sheet with
-// no thickness is hit.
-fn lattice_after(cone: Cone, t: f32) -> f32 {
-    let spacing = bitcast<f32>(bitcast<u32>(2.0 * tolerance_at(cone, t)) & 0x7f800000u);
+// no thickness is hit. Across a flattened object they are `fineness` of that, as far as f32 can tell them apart.
+fn lattice_after(cone: Cone, t: f32, fineness: f32) -> f32 {
+    let spacing = bitcast<f32>(bitcast<u32>(max(2.0 * tolerance_at(cone, t) * fineness, 4e-7 * t)) & 0x7f800000u);
     return (floor(t / spacing) + 1.0) * spacing;
 }
 
@@ -118,6 +118,7 @@ fn march_object(index: u32, cone: Cone, is_shadow: bool) -> Marched {
     var t = max(near - 2.0 * tolerance_at(cone, near), cone.start);
     var side = select(1.0, 0.0, t == cone.start && !is_shadow);
     let stride = 1.0 / length(direction);
+    let fineness = select(1.0, object.least_scale * stride, object.least_scale * stride < 0.9);
     var earlier = 0.0;
     for (var steps = 1u; t < end; steps++) {
 #ifdef STEP_CACHE
@@ -133,7 +134,7 @@ fn march_object(index: u32, cone: Cone, is_shadow: bool) -> Marched {
             tally.y++;
         }
 #endif
-        t = lattice_after(cone, t);
+        t = lattice_after(cone, t, fineness);
         if t >= end {
             break;
         }

@@ -8,7 +8,8 @@ use glam::{DVec3, UVec2};
 
 use super::rig::Rig;
 use crate::Result;
-use crate::options::{ShotOptions, Switch, ViewChoice};
+use crate::choices::{Switch, ViewChoice};
+use crate::options::ShotOptions;
 use crate::output::say;
 use crate::render::{describe_pick, numbered};
 use crate::scene::SceneSource;

@@ -76,6 +76,19 @@ fn an_unwritable_output_is_reported_before_the_scene_is_even_read() {
 }
 
 #[test]
+fn no_output_replaces_an_input_or_another_output() {
+    let shell = Shell::new();
+    shell.write("a.ron", r#"(version: 1, sky: (file: "a.png"))"#);
+    std::fs::copy(in_checkout("tools/fixtures/version-1/texels.png"), shell.path("a.png")).unwrap();
+    std::fs::copy(in_checkout("scenes/files/windmill.glb"), shell.path("b.glb")).unwrap();
+    shell.write("b.ron", r#"(version: 1, sdfs: {"a": (shape: Dome(radius: 1))}, nodes: [(sdf: "a", model: "b.glb")])"#);
+    for words in ["render a.ron", "render b.ron --stats ./b.ron", "sdf mesh b.ron", "diff a.png a.png --report a.png"] {
+        assert_fails(&shell, &format!("$0 {words}"), "is an input");
+    }
+    assert_fails(&shell, "$0 render b.ron --stats b.png", "two outputs have that name");
+}
+
+#[test]
 fn a_closed_pipe_ends_the_work_quietly() {
     let shell = Shell::new();
     shell.write("ball.ron", SCENE);

@@ -75,11 +75,6 @@ impl Environment {
     pub fn sun(&self) -> Option<Light> {
         self.sun
     }
-
-    /// The mean radiance over all directions, with the sun's.
-    pub fn mean_radiance(&self) -> Vec3 {
-        self.background.flux() / (4.0 * std::f32::consts::PI)
-    }
 }
 
 #[cfg(test)]

@@ -148,9 +148,9 @@ fn bytes_of(view: &TextureView) -> u64 {
 
 fn create_sampler(device: &Device, sampler: Sampler) -> wgpu::Sampler {
     let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => wgpu::AddressMode::Repeat,
         Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
         Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        _ => wgpu::AddressMode::Repeat,
     });
     let mag_filter = if sampler.magnify == Filter::Nearest { FilterMode::Nearest } else { FilterMode::Linear };
     device.create_sampler(&wgpu::SamplerDescriptor {

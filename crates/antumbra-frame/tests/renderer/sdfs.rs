@@ -151,3 +151,14 @@ fn a_pick_finds_the_node_and_the_copy() {
         assert_eq!(tree.locate(shape, copy).unwrap().to_string(), expected);
     }
 }
+
+#[test]
+fn a_ball_that_its_pose_flattens_to_a_thousandth_has_no_holes() {
+    let mut set = Set::new(Tracer::Compute, |_| {});
+    set.frame.camera = Camera::look_at(DVec3::new(0.0, 7.0, 5.0), DVec3::ZERO, 45.0);
+    set.add_sdf_ball(1.0, Pose::new(Mat3::from_diagonal(Vec3::new(2.0, 0.002, 2.0)), DVec3::ZERO));
+    let picture = set.draw();
+    let along = |x: f64| (-13..=13).map(move |z| (x, f64::from(z) / 10.0));
+    assert!([-1.3, 0.0, 0.7].into_iter().flat_map(along).all(|(x, z)| picture.grey_at(x, 0.0, z) == LIT));
+    assert_eq!(picture.grey_at(1.6, 0.0, 1.6), SKY);
+}

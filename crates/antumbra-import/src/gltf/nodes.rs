@@ -13,13 +13,10 @@ use super::{Document, animations, extensions, item, known};
 use crate::choice::choose;
 use crate::defaults::SUN_RADIUS;
 use crate::error::Fallible;
-use crate::model::{Model, ModelCamera, ModelNode};
+use crate::model::{Model, ModelCamera, ModelNode, THINNEST, thickened};
 
 /// glTF's lights have no size. This is a bulb's radius, in metres.
 const BULB_RADIUS: f32 = 0.03;
-
-/// A node that is flattened along one axis keeps this share of its size there, so that its transform can be inverted.
-const THINNEST: f64 = 1e-5;
 
 /// A node's index in the file, and where its parent is in the same list.
 type Listed = (usize, Option<usize>);
@@ -108,14 +105,11 @@ fn transform_of(node: &Node) -> Transform {
         let rotation = if scale.abs().min_element() > 0.0 { rotation.normalize() } else { DQuat::IDENTITY };
         return Transform { translation, rotation, scale };
     }
-    let scale = node.scale.map_or(DVec3::ONE, |it| Vec3::from(it).as_dvec3());
-    let is_zero = scale.cmpeq(DVec3::ZERO);
-    let thickness = if is_zero.bitmask().count_ones() == 1 { THINNEST * scale.abs().max_element() } else { 0.0 };
     let rotation = node.rotation.map(|it| Quat::from_array(it.0).as_dquat()).filter(|it| it.length() > 0.0);
     Transform {
         translation: node.translation.map_or(DVec3::ZERO, |it| Vec3::from(it).as_dvec3()),
         rotation: rotation.map_or(DQuat::IDENTITY, DQuat::normalize),
-        scale: DVec3::select(is_zero, DVec3::splat(thickness), scale),
+        scale: node.scale.map_or(DVec3::ONE, |it| thickened(Vec3::from(it).as_dvec3())),
     }
 }
 

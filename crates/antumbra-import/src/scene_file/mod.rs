@@ -77,8 +77,8 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
         dynamic_capacity: file.dynamic_capacity,
         has_despawns,
         effects: file.effects,
-        lacks_exposure: false,
         focus,
+        ..Scene::default()
     })
 }
 

@@ -7,6 +7,7 @@ use glam::{DQuat, DVec3};
 
 use super::format::{self, Node, Positive, Repeat, Vary, Vector};
 use super::random::Random;
+use crate::model::thickened;
 
 /// What chance decides about a node. Each has a step of its own on the node's path, and the numbers are part of the format.
 #[derive(Clone, Copy)]
@@ -38,7 +39,7 @@ pub(super) fn own_transform(node: &Node) -> Transform {
     Transform {
         translation: node.at.0,
         rotation: node.rotate.rotation(),
-        scale: node.scale.map_or(DVec3::ONE, DVec3::from),
+        scale: node.scale.map_or(DVec3::ONE, |it| thickened(it.into())),
     }
 }
 

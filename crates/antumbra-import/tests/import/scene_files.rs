@@ -110,3 +110,11 @@ fn a_scene_without_a_camera_is_framed_at_its_golden_time() {
         scene(r#"golden_time: 5, nodes: [(mesh: "ball", motion: [Sway(by: (100, 0, 0), period: 20)])]"#).unwrap();
     assert!(frame.camera.eye.distance(frame.writes[0].1.pose.position()) < 10.0);
 }
+
+#[test]
+fn a_flattened_floor_is_drawn_and_a_ball_on_an_endless_one_is_framed() {
+    assert!(!scene(r#"nodes: [(mesh: "ball", scale: (9, 0, 9))]"#).unwrap().writes[0].1.pose.is_collapsed());
+    let on_a_floor = r#"sdfs: {"a": (union: [(shape: Plane), (shape: Sphere(radius: 1), at: (50, 1, 0))])}"#;
+    let eye = scene(&format!(r#"{on_a_floor}, nodes: [(sdf: "a")]"#)).unwrap().camera.eye;
+    assert!(eye.y > 1.0 && (eye.x - 50.0).abs() < 5.0, "{eye}");
+}

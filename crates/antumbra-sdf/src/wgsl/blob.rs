@@ -18,7 +18,7 @@ impl Body<'_> {
     pub(super) fn blob(&mut self, node: &Node, at: &At) -> Value {
         let (blob, start) = (Blob::of(node), self.numbers.rows.len());
         let (mut rows, operands) = self.steps(&blob, start);
-        let is_pruned = self.module.techniques.pruning && !node.facts.lacks_a_twin;
+        let is_pruned = self.module.techniques.pruning && !(node.facts.lacks_a_twin || node.facts.is_slow_on_the_cpu());
         let mut walker = Body::new(self.module, Numbers::default());
         walker.walk(&blob, &operands, is_pruned);
         let texts = walker.finish();

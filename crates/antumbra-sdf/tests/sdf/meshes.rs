@@ -44,3 +44,16 @@ fn what_cannot_be_meshed_says_why() {
     assert_eq!(ball(1.0).intersect(CustomShape::new("return p.y;")).mesh(8), Err(MeshError::NoTwin));
     assert_eq!([1, 513].map(|cells| ball(1.0).mesh(cells)), [const { Err(MeshError::Resolution) }; 2]);
 }
+
+#[test]
+fn what_f32_cannot_place_is_not_meshed() {
+    assert_eq!(crate::trees::ball(1.0).translated(glam::Vec3::X * 1e7).mesh(16), Err(antumbra_sdf::MeshError::TooFar));
+}
+
+#[test]
+fn a_million_copies_are_neither_meshed_nor_pruned() {
+    let crowd = crate::trees::ball(0.1).row(1_000_000, glam::Vec3::X);
+    assert_eq!(crowd.mesh(16), Err(antumbra_sdf::MeshError::TooManyCopies));
+    let large = (0..200).fold(crowd, |tree, _| tree.union(crate::trees::ball(1.0)));
+    assert!(antumbra_sdf::Compiler::default().compile([&large]).cells().is_empty());
+}

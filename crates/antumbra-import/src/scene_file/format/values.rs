@@ -20,7 +20,7 @@ macro_rules! number {
             type Error = String;
 
             fn try_from(value: $inner) -> Result<Self, String> {
-                if $is_allowed(value) { Ok(Self(value)) } else { Err(format!("expected {}, not {value}", $rule)) }
+                if $is_allowed(value) { Ok(Self(value)) } else { Err(format!("expected {}, not {value:?}", $rule)) }
             }
         }
 
@@ -36,7 +36,7 @@ number!(Real(f64 as "f64"), 0.0, "a number within ±60,000,000,000", |it: f64| i
 number!(Positive(f64 as "f64"), 1.0, "a number above 0, up to 60,000,000,000", |it| it > 0.0 && it <= Anchor::REACH);
 number!(Amount(f64 as "f64"), 0.0, "a number from 0 to 60,000,000,000", |it| (0.0..=Anchor::REACH).contains(&it));
 number!(Share(f64 as "f64"), 0.0, "a number from 0 to 1", |it| (0.0..=1.0).contains(&it));
-number!(Period(f64 as "f64"), 1.0, "seconds other than 0", |it: f64| (1e-6..=Anchor::REACH).contains(&it.abs()));
+number!(Period(f64 as "f64"), 1.0, "seconds, of either sign, from 0.000001", |it: f64| (1e-6..=Anchor::REACH).contains(&it.abs()));
 number!(Fov(f64 as "f64"), 45.0, "degrees between 0 and 180", |it| it > 0.0 && it < 180.0);
 number!(HalfAngle(f64 as "f64"), 0.0, "degrees from 0 to 90", |it| (0.0..=90.0).contains(&it));
 number!(Stops(f64 as "f64"), 0.0, "stops from -64 to 64", |it: f64| it.abs() <= 64.0);
@@ -86,7 +86,7 @@ impl Default for Direction {
 
 /// One number for all three axes, or `(x, y, z)`.
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(untagged, expecting = "expected a number, or (x, y, z)")]
+#[serde(untagged, expecting = "expected a number or (x, y, z), within ±60,000,000,000")]
 pub(crate) enum Scale {
     Even(Real),
     Each(Vector),

@@ -1,0 +1,53 @@
+//! The words that options take.
+
+use clap::ValueEnum;
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+pub(crate) enum TracerChoice {
+    Auto,
+    RayQuery,
+    Compute,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+pub(crate) enum SampleCount {
+    #[value(name = "1")]
+    One,
+    #[value(name = "4")]
+    Four,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+pub(crate) enum ToneChoice {
+    PbrNeutral,
+    Agx,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+pub(crate) enum ViewChoice {
+    Lit,
+    Shadow,
+    Depth,
+    Normal,
+    Albedo,
+    Instance,
+    SdfSteps,
+    SdfBoxes,
+    SdfCells,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Switch {
+    Shadows,
+    SoftShadows,
+    AmbientOcclusion,
+    SdfGlow,
+    OcclusionCulling,
+    SdfBoxes,
+    SdfWindows,
+    SdfShells,
+    SdfStepCache,
+    SdfStepCacheAhead,
+    SdfDistanceOnly,
+    SdfPruning,
+}
