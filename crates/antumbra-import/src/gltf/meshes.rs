@@ -89,14 +89,11 @@ fn read(document: &Document, primitive: &Primitive, (material, uv_sets): &materi
     }))
 }
 
-/// The triangles, and which of `total` vertices they use if not all. Exporters may give a thousand primitives the same
-/// million vertices, of which each uses few.
-fn topology(
-    document: &Document,
-    primitive: &Primitive,
-    mode: Mode,
-    total: u64,
-) -> Fallible<(Vec<[u32; 3]>, Option<Vec<u32>>)> {
+/// Triangles, and which vertices they use if not all.
+type Topology = (Vec<[u32; 3]>, Option<Vec<u32>>);
+
+/// Exporters may give a thousand primitives the same million vertices, of which each uses few.
+fn topology(document: &Document, primitive: &Primitive, mode: Mode, total: u64) -> Fallible<Topology> {
     let budget = document.source.budget;
     let corners = primitive.indices.map_or(Ok(total), |index| accessor::count(document, index))?;
     budget.triangles.spend(if mode == Mode::Triangles { corners / 3 } else { corners.saturating_sub(2) })?;
