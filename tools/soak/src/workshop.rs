@@ -11,6 +11,8 @@ use crate::Result;
 
 const KINDS: usize = 16;
 const THINGS: usize = 200;
+/// Of the picture, and of textures. They are few, because lavapipe keeps memory for each size that it has ever met.
+const SIDES: [u32; 4] = [1, 16, 33, 48];
 /// How many frames the SDF keeps its structure for. Each change compiles shaders.
 const SDF_ERA: u32 = 250;
 
@@ -53,7 +55,7 @@ impl Workshop {
                 let mesh = self.new_mesh()?;
                 self.stage.assets_mut().meshes.replace(self.kinds[kind].mesh, mesh);
             }
-            2 => self.size = [self.rng.u32(1..=48), self.rng.u32(1..=48)],
+            2 => self.size = [(); 2].map(|()| SIDES[self.rng.usize(..SIDES.len())]),
             _ => {}
         }
         (self.things.len()..THINGS).for_each(|_| self.spawn());
@@ -89,7 +91,7 @@ impl Workshop {
     }
 
     fn new_kind(&mut self) -> Result<MeshInstance> {
-        let (mesh, side, mut material) = (self.new_mesh()?, self.rng.u32(1..32), Material::default());
+        let (mesh, side, mut material) = (self.new_mesh()?, SIDES[self.rng.usize(..SIDES.len())], Material::default());
         let texels = [self.rng.u8(..), self.rng.u8(..), self.rng.u8(..), 255].repeat((side * side) as usize);
         let assets = self.stage.assets_mut();
         material.maps.color = Some(Map::new(assets.textures.add(Texture::new([side; 2], texels, ColorSpace::Srgb)?)));
