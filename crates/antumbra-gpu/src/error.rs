@@ -56,8 +56,12 @@ fn scoped<T>(device: &Device, work: impl FnOnce() -> T) -> (T, Option<wgpu::Erro
 
 /// wgpu tells only the device's own callback of a loss. To anyone else, what it makes is invalid, with no error to say why.
 fn is_lost(device: &Device) -> bool {
-    let probe =
-        wgpu::BufferDescriptor { label: None, size: 4, usage: BufferUsages::MAP_WRITE, mapped_at_creation: true };
+    let probe = wgpu::BufferDescriptor {
+        label: None,
+        size: 4,
+        usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+        mapped_at_creation: true,
+    };
     matches!(scoped(device, || device.create_buffer(&probe).get_mapped_range_mut(..).is_err()), (true, None))
 }
 
