@@ -8,7 +8,7 @@ use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages}
 use crate::casters::Casters;
 use crate::check::check;
 use crate::error::Result;
-use crate::recording::{Named, Pipelines, Recorder, Transients, Variant};
+use crate::recording::{Named, Pipelines, Recorder, Transients, Variant, check_image};
 use crate::scene::{Framing, Scene};
 use crate::stats::Stopwatch;
 use crate::{FrameStats, Options, Pick, RenderError, SdfSteps, Settings, passes};
@@ -83,6 +83,7 @@ impl Renderer {
         if width.min(height) == 0 {
             return Err(RenderError::Target);
         }
+        check_image(&self.device, "picture", [width, height].into(), format, 1)?;
         let descriptor = wgpu::TextureDescriptor {
             label: Some("picture"),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },

@@ -112,3 +112,10 @@ fn past_a_limit_the_refusal_needs_little_memory() {
         assert_fails(&shell, &format!("ulimit -d 200000; RAYON_NUM_THREADS=2 $0 render {words}"), cause);
     }
 }
+
+#[test]
+fn a_picture_that_outgrows_the_adapter_is_refused_by_name() {
+    let shell = Shell::new();
+    shell.write("a.ron", SCENE);
+    assert_fails(&shell, "$0 render a.ron --size 8192x8192", "bytes of visibility on this adapter");
+}

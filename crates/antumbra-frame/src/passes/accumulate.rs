@@ -9,13 +9,13 @@ const MEANS: [&str; 2] = ["even mean", "odd mean"];
 /// The picture before tone mapping, as `modules/film.wgsl` holds it. Shaders read it as `film`.
 pub(super) type Film = Named<TextureView>;
 
-pub(super) fn film(recorder: &mut Recorder, name: &'static str, layers: u32) -> Film {
-    recorder.image(name, Image::Layers(TextureFormat::Rgba32Uint, layers)).called("film")
+pub(super) fn film(recorder: &mut Recorder, name: &'static str, layers: u32) -> Result<Film> {
+    Ok(recorder.image(name, Image::Layers(TextureFormat::Rgba32Uint, layers))?.called("film"))
 }
 
 /// Runs the pass that finishes this frame's film. A first frame is its own mean, and so needs no pass here.
 pub(super) fn finish_film(recorder: &mut Recorder, shader: &'static str, given: &[&dyn Bindings]) -> Result<Film> {
-    let film = film(recorder, if recorder.accumulated == 0 { MEANS[0] } else { "fresh film" }, 1);
+    let film = film(recorder, if recorder.accumulated == 0 { MEANS[0] } else { "fresh film" }, 1)?;
     recorder.for_each_pixel(shader, &[given, &[&film.called("next_film")]].concat())?;
     Ok(film)
 }
@@ -27,6 +27,7 @@ pub(super) fn accumulate(recorder: &mut Recorder, fresh: Film) -> Result<Film> {
         return Ok(fresh);
     }
     let [history, mean] = [count - 1, count].map(|turn| film(recorder, MEANS[turn % 2], 1));
+    let (history, mean) = (history?, mean?);
     recorder.for_each_pixel("accumulate", &[&fresh, &history.called("history"), &mean.called("next_film")])?;
     Ok(mean)
 }

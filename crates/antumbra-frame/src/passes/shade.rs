@@ -16,7 +16,7 @@ pub(super) fn shade(
     if !recorder.variant.has(Switch::SeeThrough) {
         return finish_film(recorder, "shade", &[surfaces, light_lists, mask, glows]);
     }
-    let samples = film(recorder, "shaded samples", recorder.options.samples.count());
+    let samples = film(recorder, "shaded samples", recorder.options.samples.count())?;
     recorder.for_each_pixel("shade", &[surfaces, light_lists, mask, glows, &samples.called("next_film")])?;
     Ok(samples)
 }

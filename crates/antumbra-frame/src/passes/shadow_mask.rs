@@ -12,7 +12,7 @@ pub(super) fn shadow_mask(
 ) -> Result<Named<TextureView>> {
     let bits = recorder.scene.lights.longest_list() + u32::from(recorder.variant.has(Switch::AmbientOcclusion));
     let layers = (recorder.options.samples.count() * bits).div_ceil(u32::BITS).max(1);
-    let mask = recorder.image("mask", Image::Layers(TextureFormat::R32Uint, layers));
+    let mask = recorder.image("mask", Image::Layers(TextureFormat::R32Uint, layers))?;
     recorder.pipelines.precompile("shadow_mask", &recorder.variant)?;
     let steps = [("shadow_mask", recorder.size.extend(layers))];
     recorder.compute("shadow_mask", &steps, &[surfaces, light_lists, &mask.called("next_mask")])?;

@@ -26,10 +26,13 @@ impl Bindings for Raster {
 /// Draws over `earlier`, or from blank.
 pub(super) fn visibility(recorder: &mut Recorder, draws: &Draws, earlier: Option<Raster>) -> Result<Raster> {
     let (scene, samples, is_first) = (recorder.scene, recorder.options.samples.count(), earlier.is_none());
-    let raster = earlier.unwrap_or_else(|| Raster {
-        visibility: recorder.image("visibility", Image::Attachment(VISIBILITY_FORMAT, samples)),
-        depth: recorder.image("depth", Image::Attachment(DEPTH_FORMAT, samples)),
-    });
+    let raster = match earlier {
+        Some(earlier) => earlier,
+        None => Raster {
+            visibility: recorder.image("visibility", Image::Attachment(VISIBILITY_FORMAT, samples))?,
+            depth: recorder.image("depth", Image::Attachment(DEPTH_FORMAT, samples))?,
+        },
+    };
     let mut runs = Vec::new();
     for (state, batches) in scene.draw_list.runs() {
         recorder.variant.set(Switch::Cutout, state.is_cutout);

@@ -13,7 +13,7 @@ mod variant;
 pub(crate) use named::{Bindings, Named};
 pub(crate) use pipelines::Pipelines;
 pub(crate) use recorder::Recorder;
-pub(crate) use transients::{Image, Transients};
+pub(crate) use transients::{Image, Transients, check_image};
 pub(crate) use variant::{Switch, Variant};
 
 const TEXTURE_GROUP: u32 = 1;

@@ -32,8 +32,8 @@ impl Recorder<'_> {
     }
 
     /// A texture of the picture's size.
-    pub(crate) fn image(&mut self, name: &'static str, image: Image) -> Named<TextureView> {
-        self.transients.image(name, self.size, image)
+    pub(crate) fn image(&mut self, name: &'static str, image: Image) -> Result<Named<TextureView>> {
+        Ok(self.transients.image(name, self.size, image)?)
     }
 
     /// Runs the entry point that has the shader's own name, with a thread for each pixel.

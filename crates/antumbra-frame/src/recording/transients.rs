@@ -29,6 +29,20 @@ pub(crate) enum Image {
     Layers(TextureFormat, u32),
 }
 
+/// wgpu states no limit on a texture's bytes, and would ask the driver for more than one allocation may hold.
+pub(crate) fn check_image(
+    device: &Device,
+    name: &str,
+    size: UVec2,
+    format: TextureFormat,
+    layers: u32,
+) -> Result<(), GpuError> {
+    let extent = wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
+    let bytes = format.theoretical_memory_footprint(extent) * u64::from(layers);
+    let what = format_args!("bytes of {name} on this adapter (a smaller picture, or one sample, needs fewer)");
+    GpuError::check_limit(what, bytes, device.limits().max_buffer_size)
+}
+
 impl Transients {
     pub(crate) fn new(device: &Device) -> Self {
         Self { device: device.clone(), buffers: HashMap::new(), images: HashMap::new() }
@@ -58,11 +72,18 @@ impl Transients {
         Ok(Named::new(name, resource))
     }
 
-    pub(crate) fn image(&mut self, name: &'static str, size: UVec2, image: Image) -> Named<TextureView> {
+    pub(crate) fn image(
+        &mut self,
+        name: &'static str,
+        size: UVec2,
+        image: Image,
+    ) -> Result<Named<TextureView>, GpuError> {
+        let (Image::Attachment(format, count) | Image::Layers(format, count)) = image;
+        check_image(&self.device, name, size, format, count)?;
         let fitting = self.images.remove(name).map(|kept| kept.resource).filter(|it| (it.0, it.1) == (size, image));
         let view = fitting.map_or_else(|| self.create_image(name, size, image), |(.., view)| view);
         self.images.insert(name, Kept { resource: (size, image, view.clone()), is_used: true });
-        Named::new(name, view)
+        Ok(Named::new(name, view))
     }
 
     pub(crate) fn drop_unused(&mut self) {

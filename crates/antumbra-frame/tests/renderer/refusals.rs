@@ -88,10 +88,36 @@ fn every_call_on_a_lost_device_says_so() {
 }
 
 #[test]
-fn exhausted_memory_is_an_error_and_the_device_lives_on() {
+fn a_picture_that_no_allocation_holds_is_refused_and_the_renderer_lives_on() {
     let mut set = Set::new(Tracer::Compute, |_| {});
-    // Lavapipe allocates no more than 2 GiB at once.
-    assert_eq!(set.renderer.create_linear_target([16_384; 2]).err(), Some(GpuError::OutOfMemory.into()));
+    let refusal = set.renderer.create_linear_target([16_384; 2]).unwrap_err().to_string();
+    assert!(refusal.starts_with("bytes of picture on this adapter"), "{refusal}");
+    set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
+    assert!(set.draw().count(crate::set::LIT) > 0);
+}
+
+/// Lavapipe answers so only to more than it allows at once. The validation layers forbid asking that, so under them this
+/// test runs itself again without.
+#[test]
+fn exhausted_memory_is_an_error_and_the_device_lives_on() {
+    if std::env::var_os("VK_INSTANCE_LAYERS").is_some() {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = again.arg("exhausted_memory_is").env_remove("VK_INSTANCE_LAYERS").output().unwrap();
+        return assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    }
+    let mut set = Set::new(Tracer::Compute, |_| {});
+    let vast = wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: 16_384, height: 16_384, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba32Float,
+        usage: wgpu::TextureUsages::STORAGE_BINDING,
+        view_formats: &[],
+    };
+    let device = &set.gpu.device;
+    assert_eq!(antumbra_gpu::catch(device, || Ok(device.create_texture(&vast))), Err(GpuError::OutOfMemory));
     set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
     assert!(set.draw().count(crate::set::LIT) > 0);
 }
