@@ -14,7 +14,8 @@ type Module = (&'static str, Option<&'static str>);
 /// What the passes import, as `antumbra::<name>`. Each comes after those that it imports itself.
 const MODULES: [&[Module]; 3] = [
     files!("modules":
-        "frame", "geometry", "material", "cover", "cutout", "light", "mask", "depth", "sdf_hit", "pixel", "film", "chance"
+        "frame", "geometry", "material", "cover", "cutout", "light", "mask", "depth", "sdf_hit", "pixel", "film", "chance",
+        "clip_box"
     ),
     &[("tracer", None), ("sdf_program", None)],
     files!("modules":
@@ -25,7 +26,7 @@ const MODULES: [&[Module]; 3] = [
 
 const PASSES: &[Module] = files!("passes":
     "cull", "visibility", "depth_pyramid", "sdf_cache", "sdf_march", "light_tiles", "shadow_mask", "glow", "shade",
-    "see_through", "accumulate", "tone_map", "inspect", "sdf_inspect", "pick"
+    "veil_tiles", "see_through", "accumulate", "tone_map", "inspect", "sdf_inspect", "pick"
 );
 
 /// One pass's WGSL file.

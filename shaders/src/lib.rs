@@ -23,6 +23,10 @@ pub const SDF_LIBRARY: [&str; 5] = [
 ];
 /// What both tracers take and give.
 pub const TRACE_COMMON: &str = include_str!("../wgsl/tracer/trace_common.wgsl");
+/// The compute tracer's records.
+pub const BVH: &str = include_str!("../wgsl/tracer/bvh.wgsl");
+/// The build of its dynamic tree.
+pub const BUILD_MOVERS: &str = include_str!("../wgsl/tracer/build_movers.wgsl");
 /// The compute tracer.
 pub const TRACE_COMPUTE: &str = include_str!("../wgsl/tracer/trace_compute.wgsl");
 /// The ray-query tracer.

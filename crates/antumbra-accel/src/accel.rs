@@ -1,4 +1,4 @@
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::borrow::Cow;
 
 use antumbra_data::{Anchor, Mesh, Slot};
 use antumbra_gpu::{GpuError, LEAST_SHARE, catch};
@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use wgpu::{BindGroup, CommandBuffer, Device, Queue};
 
 use crate::compute::Bvhs;
-use crate::entry::Placed;
 use crate::ray_query::DriverStructures;
 use crate::statics::Statics;
 use crate::structures::Structures;
@@ -31,7 +30,6 @@ pub struct Accel {
     statics: Statics,
     has_static_cutouts: bool,
     has_dynamic_cutouts: bool,
-    movers: Vec<Placed>,
     origin: Option<Anchor>,
     bound: Option<(TracerShader, BindGroup)>,
     stats: Stats,
@@ -69,7 +67,7 @@ impl Accel {
         GpuError::check_limit("the dynamic TLAS's capacity", capacity.into(), Slot::LIMIT.into())?;
         let structures = catch::<Box<dyn Structures>, GpuError>(device, || match settings.tracer {
             Tracer::RayQuery => Ok(Box::new(DriverStructures::new(device, queue, settings)?)),
-            Tracer::Compute => Ok(Box::new(Bvhs::new(device, queue, capacity)?)),
+            Tracer::Compute => Ok(Box::new(Bvhs::new(device, queue, settings)?)),
         })?;
         Ok(Self {
             device: device.clone(),
@@ -79,7 +77,6 @@ impl Accel {
             statics: Statics::default(),
             has_static_cutouts: false,
             has_dynamic_cutouts: false,
-            movers: Vec::new(),
             origin: None,
             bound: None,
             stats: Stats::default(),
@@ -150,10 +147,10 @@ impl Accel {
             compacted.into_iter().for_each(|mesh| self.statics.mesh_changed(mesh));
         }
         if self.statics.is_stale {
-            let entries: Vec<_> =
-                self.statics.iter().filter(|it| self.is_traced(it)).map(|it| it.placed(self.origin())).collect();
+            let entries: Vec<_> = self.statics.iter().filter(|it| self.is_traced(it)).copied().collect();
+            let origin = self.origin();
             self.bound = None;
-            self.stats.uploaded_bytes += catch(&self.device, || self.structures.build_static(&entries))?;
+            self.stats.uploaded_bytes += catch(&self.device, || self.structures.build_static(&entries, origin))?;
             self.stats.static_instances = entries.len() as u32;
             self.stats.static_builds += 1;
             self.has_static_cutouts = entries.iter().any(|entry| entry.is_cutout);
@@ -168,18 +165,16 @@ impl Accel {
     /// Past its capacity the lowest slots keep their place, whatever the order of `movers`. The rest are
     /// [counted](Stats::left_out), and warned of once until all fit again.
     pub fn build_dynamic(&mut self, movers: &[Entry]) -> Result<Option<CommandBuffer>, AccelError> {
-        self.place_movers(movers)?;
-        self.keep_lowest_slots();
-        self.has_dynamic_cutouts = self.movers.par_iter().with_min_len(LEAST_SHARE).any(|entry| entry.is_cutout);
-        if self.movers.is_empty() && self.stats.dynamic_instances == 0 {
+        let (movers, origin) = (self.admit(movers)?, self.origin());
+        if movers.is_empty() && self.stats.dynamic_instances == 0 {
             return Ok(None);
         }
-        self.stats.dynamic_instances = self.movers.len() as u32;
+        self.stats.dynamic_instances = movers.len() as u32;
         self.stats.dynamic_builds += 1;
         catch(&self.device, || {
             let label = Some("dynamic TLAS");
             let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-            self.stats.uploaded_bytes += self.structures.build_dynamic(&self.movers, &mut encoder);
+            self.stats.uploaded_bytes += self.structures.build_dynamic(&movers, origin, &mut encoder)?;
             Ok(Some(encoder.finish()))
         })
     }
@@ -233,29 +228,29 @@ impl Accel {
         self.structures.triangle_count(entry.mesh).is_some() && !entry.pose.is_collapsed()
     }
 
-    fn place_movers(&mut self, movers: &[Entry]) -> Result<(), AccelError> {
-        let (mut placed, has_odd_one) = (std::mem::take(&mut self.movers), AtomicBool::new(false));
-        let place = |entry: &Entry| {
-            if !(entry.check().is_ok() && self.is_traced(entry)) {
-                has_odd_one.store(true, Ordering::Relaxed);
-            }
-            entry.placed(self.origin())
-        };
-        movers.par_iter().with_min_len(LEAST_SHARE).map(place).collect_into_vec(&mut placed);
-        if has_odd_one.into_inner() {
-            movers.iter().try_for_each(Entry::check)?;
-            let mut entries = movers.iter();
-            placed.retain(|_| entries.next().is_some_and(|entry| self.is_traced(entry)));
+    /// The movers that go in the dynamic TLAS. Usually that is all of them, which one pass finds out.
+    fn admit<'a>(&mut self, movers: &'a [Entry]) -> Result<Cow<'a, [Entry]>, AccelError> {
+        let look = |entry: &Entry| [!(entry.is_sound() && self.is_traced(entry)), entry.is_cutout];
+        let either = |a: [bool; 2], b: [bool; 2]| [a[0] | b[0], a[1] | b[1]];
+        let [has_odd_one, has_cutouts] =
+            movers.par_iter().with_min_len(LEAST_SHARE).map(look).reduce(|| [false; 2], either);
+        let capacity = self.settings.dynamic_capacity as usize;
+        if !has_odd_one && movers.len() <= capacity {
+            (self.has_dynamic_cutouts, self.stats.left_out) = (has_cutouts, 0);
+            return Ok(Cow::Borrowed(movers));
         }
-        self.movers = placed;
-        Ok(())
+        movers.iter().try_for_each(Entry::check)?;
+        let mut admitted: Vec<_> = movers.iter().filter(|entry| self.is_traced(entry)).copied().collect();
+        self.keep_lowest_slots(&mut admitted, capacity);
+        self.has_dynamic_cutouts = admitted.iter().any(|entry| entry.is_cutout);
+        Ok(Cow::Owned(admitted))
     }
 
-    fn keep_lowest_slots(&mut self) {
-        let (movers, capacity) = (self.movers.len(), self.settings.dynamic_capacity as usize);
+    fn keep_lowest_slots(&mut self, entries: &mut Vec<Entry>, capacity: usize) {
+        let movers = entries.len();
         if movers > capacity {
-            self.movers.select_nth_unstable_by_key(capacity, |entry| entry.slot);
-            self.movers.truncate(capacity);
+            entries.select_nth_unstable_by_key(capacity, |entry| entry.slot);
+            entries.truncate(capacity);
             if self.stats.left_out == 0 {
                 tracing::warn!(
                     "{movers} instances move, but the dynamic TLAS holds {capacity}: those in the highest slots cast no \

@@ -1,6 +1,5 @@
-use antumbra_data::{Anchor, Pose, Slot};
+use antumbra_data::{Pose, Slot};
 use antumbra_gpu::GpuError;
-use glam::{Mat3, Vec3};
 
 use crate::AccelError;
 
@@ -43,25 +42,14 @@ impl Entry {
     }
 
     #[inline]
+    pub(crate) fn is_sound(&self) -> bool {
+        self.slot.0.max(self.mesh.0) < Slot::LIMIT && self.pose.is_sound()
+    }
+
+    #[inline]
     pub(crate) fn check(&self) -> Result<(), AccelError> {
         GpuError::check_limit("a slot", self.slot.0.into(), (Slot::LIMIT - 1).into())?;
         self.mesh.check()?;
         if self.pose.is_sound() { Ok(()) } else { Err(AccelError::UnsoundPose(self.slot)) }
     }
-
-    #[inline]
-    pub(crate) fn placed(&self, origin: Anchor) -> Placed {
-        let Self { slot, mesh, pose, is_cutout } = *self;
-        Placed { slot, mesh, basis: pose.basis, translation: pose.translation_from(origin), is_cutout }
-    }
-}
-
-/// An entry in the TLAS frame, whose mesh exists.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Placed {
-    pub(crate) slot: Slot,
-    pub(crate) mesh: MeshKey,
-    pub(crate) basis: Mat3,
-    pub(crate) translation: Vec3,
-    pub(crate) is_cutout: bool,
 }

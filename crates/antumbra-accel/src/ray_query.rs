@@ -3,16 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use antumbra_data::Mesh;
+use antumbra_data::{Anchor, Mesh};
 use antumbra_gpu::{GpuError, buffer_with};
 use wgpu::{AccelerationStructureFlags as Flags, AccelerationStructureUpdateMode as UpdateMode};
 use wgpu::{BindingResource, Blas, CommandEncoder, Device, Queue, Tlas, TlasInstance};
 
-use crate::entry::Placed;
 use crate::records::Estimates;
 use crate::shader::Binding;
 use crate::structures::Structures;
-use crate::{MeshKey, Settings, Structure, instance_record_bytes};
+use crate::{Entry, MeshKey, Settings, Structure, instance_record_bytes};
 
 /// `OPAQUE_MASK` and `CUTOUT_MASK` in the tracer's WGSL.
 const MASKS: [u8; 2] = [1, 2];
@@ -61,10 +60,16 @@ impl TopLevel {
         self.tlas.get().len()
     }
 
-    fn build(&mut self, entries: &[Placed], meshes: &[Option<(Blas, usize)>], encoder: &mut CommandEncoder) {
-        let instance = |entry: &Placed| {
+    fn build(
+        &mut self,
+        (entries, origin): (&[Entry], Anchor),
+        meshes: &[Option<(Blas, usize)>],
+        encoder: &mut CommandEncoder,
+    ) {
+        let instance = |entry: &Entry| {
             let (blas, _) = meshes[entry.mesh.index()].as_ref()?;
-            let rows = [0, 1, 2].map(|row| entry.basis.row(row).extend(entry.translation[row]).to_array());
+            let translation = entry.pose.translation_from(origin);
+            let rows = [0, 1, 2].map(|row| entry.pose.basis.row(row).extend(translation[row]).to_array());
             Some(TlasInstance::new(blas, bytemuck::cast(rows), entry.slot.0, MASKS[usize::from(entry.is_cutout)]))
         };
         // A shorter list blanks the old one's tail, or what was despawned would keep its shadow.
@@ -194,21 +199,26 @@ impl Structures for DriverStructures {
         !self.compacting.is_empty()
     }
 
-    fn build_static(&mut self, entries: &[Placed]) -> Result<u64, GpuError> {
+    fn build_static(&mut self, entries: &[Entry], origin: Anchor) -> Result<u64, GpuError> {
         // A build costs by capacity, so the TLAS is kept near the size of its contents.
         if !(entries.len()..=2 * entries.len()).contains(&self.static_tlas.capacity()) {
             let roomy = (entries.len() * 9 / 8).min(self.device.limits().max_tlas_instance_count as usize);
             self.static_tlas = TopLevel::new(&self.device, "static TLAS", roomy.max(entries.len()))?;
         }
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.static_tlas.build(entries, &self.meshes, &mut encoder);
+        self.static_tlas.build((entries, origin), &self.meshes, &mut encoder);
         self.queue.submit([encoder.finish()]);
         Ok(entries.len() as u64 * self.record_bytes)
     }
 
-    fn build_dynamic(&mut self, entries: &[Placed], encoder: &mut CommandEncoder) -> u64 {
-        self.dynamic_tlas.build(entries, &self.meshes, encoder);
-        entries.len() as u64 * self.record_bytes
+    fn build_dynamic(
+        &mut self,
+        entries: &[Entry],
+        origin: Anchor,
+        encoder: &mut CommandEncoder,
+    ) -> Result<u64, GpuError> {
+        self.dynamic_tlas.build((entries, origin), &self.meshes, encoder);
+        Ok(entries.len() as u64 * self.record_bytes)
     }
 
     fn dynamic_structure(&self) -> Structure<'_> {

@@ -45,6 +45,8 @@ pub struct Settings {
     /// [`build_static`](crate::Accel::build_static): wgpu 30's compaction and its `submit` take two locks in opposite
     /// orders, and can deadlock.
     pub compaction: bool,
+    /// Whether the compute tracer's build of the dynamic TLAS is compiled at once, and not when the first mover comes.
+    pub precompile: bool,
 }
 
 impl Settings {
@@ -53,6 +55,6 @@ impl Settings {
 
     /// The default settings for `tracer`.
     pub fn new(tracer: Tracer) -> Self {
-        Self { tracer, dynamic_capacity: Self::DEFAULT_DYNAMIC_CAPACITY, compaction: true }
+        Self { tracer, dynamic_capacity: Self::DEFAULT_DYNAMIC_CAPACITY, compaction: true, precompile: true }
     }
 }

@@ -1,10 +1,9 @@
 use std::fmt::Write;
 
-use antumbra_shaders::{TRACE_COMMON, TRACE_COMPUTE, TRACE_RAY_QUERY, TRACE_RAY_QUERY_CUTOUT};
+use antumbra_shaders::{BVH, TRACE_COMMON, TRACE_COMPUTE, TRACE_RAY_QUERY, TRACE_RAY_QUERY_CUTOUT};
 use wgpu::{BindGroupLayout, BindingType, Device, ShaderStages};
 
 use crate::Tracer;
-use crate::compute::{DYNAMIC_ROOT, STATIC_ROOT};
 
 /// A variant of the tracer's WGSL. An empty TLAS has no binding and no query in it, because even an empty query takes
 /// time. Keep a pipeline for each variant that you meet.
@@ -28,7 +27,7 @@ pub(crate) enum Binding {
     DynamicTlas,
     Nodes,
     Instances,
-    Triangles,
+    Quads,
 }
 
 impl TracerShader {
@@ -52,11 +51,11 @@ impl TracerShader {
                 text += TRACE_RAY_QUERY_CUTOUT;
             }
         } else if !bindings.is_empty() {
-            let asked = "instance.is_cutout == 0u || accept_hit(instance.slot, triangle, barycentrics)";
+            let asked =
+                "bvh_instance(instance).is_cutout == 0u || accept_hit(hit.slot, hit.triangle, hit.barycentrics)";
             let _ = write!(
                 text,
-                "const static_tlas: u32 = {STATIC_ROOT}u;\nconst dynamic_tlas: u32 = {DYNAMIC_ROOT}u;\n\n{TRACE_COMPUTE}\n\
-                 fn bvh_accepts(instance: BvhInstance, triangle: u32, barycentrics: vec2f) -> bool {{\n    return {};\n}}\n",
+                "\n{BVH}\n{TRACE_COMPUTE}\nfn bvh_accepts(instance: u32, hit: Hit) -> bool {{\n    return {};\n}}\n",
                 if self.has_cutouts { asked } else { "true" }
             );
         }
@@ -85,7 +84,7 @@ impl TracerShader {
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let tlases = [self.has_static.then_some(Binding::StaticTlas), self.has_dynamic.then_some(Binding::DynamicTlas)];
         if self.tracer == Tracer::Compute && tlases != [None, None] {
-            return vec![Binding::Nodes, Binding::Instances, Binding::Triangles];
+            return vec![Binding::Nodes, Binding::Instances, Binding::Quads];
         }
         tlases.into_iter().flatten().collect()
     }
@@ -97,7 +96,17 @@ impl TracerShader {
             Tracer::RayQuery if self.has_cutouts => (&[("trace", ""), ("trace_cutouts", "")], ("trace_cutouts", "")),
             Tracer::RayQuery => (&[("trace", "")], ("trace_cutouts", "")),
         };
-        let tlases = [self.has_static.then_some("static_tlas"), self.has_dynamic.then_some("dynamic_tlas")];
+        let tlases = match (self.tracer, self.has_static, self.has_dynamic) {
+            (Tracer::RayQuery, ..) => {
+                [self.has_static.then_some("static_tlas"), self.has_dynamic.then_some("dynamic_tlas")]
+            }
+            // One walk goes through both.
+            (Tracer::Compute, true, true) => [Some("BVH_STATIC, BVH_END"), None],
+            (Tracer::Compute, ..) => [
+                self.has_static.then_some("BVH_STATIC, BVH_DYNAMIC"),
+                self.has_dynamic.then_some("BVH_DYNAMIC, BVH_END"),
+            ],
+        };
         let calls = |queries: &[(&str, &str)], line: fn(&str, &str, &str) -> String| -> String {
             let each = |&(function, rest): &(&str, &str)| {
                 tlases.into_iter().flatten().map(|it| line(function, it, rest)).collect::<String>()
@@ -124,9 +133,9 @@ impl Binding {
         match self {
             Self::StaticTlas => "var static_tlas: acceleration_structure",
             Self::DynamicTlas => "var dynamic_tlas: acceleration_structure",
-            Self::Nodes => "var<storage> bvh_nodes: array<BvhNode>",
-            Self::Instances => "var<storage> bvh_instances: array<BvhInstance>",
-            Self::Triangles => "var<storage> bvh_triangles: array<BvhTriangle>",
+            Self::Nodes => "var<storage> bvh_nodes: array<array<vec4u, 2>>",
+            Self::Instances => "var<storage> bvh_instances: array<array<vec4u, 4>>",
+            Self::Quads => "var<storage> bvh_quads: array<BvhQuad>",
         }
     }
 }
@@ -140,8 +149,8 @@ mod tests {
         for tracer in [Tracer::RayQuery, Tracer::Compute] {
             for [has_static, has_dynamic, has_cutouts] in (0..8).map(|bits| [1, 2, 4].map(|bit| bits & bit != 0)) {
                 let wgsl = TracerShader { tracer, has_static, has_dynamic, has_cutouts }.wgsl(0);
-                assert_eq!(wgsl.contains("(static_tlas,"), has_static);
-                assert_eq!(wgsl.contains("(dynamic_tlas,"), has_dynamic);
+                assert_eq!(wgsl.contains("(static_tlas,") || wgsl.contains("(BVH_STATIC,"), has_static);
+                assert_eq!(wgsl.contains("(dynamic_tlas,") || wgsl.contains("BVH_END, ray"), has_dynamic);
                 assert_eq!(wgsl.contains("accept_hit("), has_cutouts && (has_static || has_dynamic));
             }
         }

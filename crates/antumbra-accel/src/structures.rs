@@ -1,12 +1,11 @@
 use std::fmt::Debug;
 
-use antumbra_data::Mesh;
+use antumbra_data::{Anchor, Mesh};
 use antumbra_gpu::GpuError;
 use wgpu::{BindingResource, Buffer, CommandEncoder, Tlas};
 
-use crate::MeshKey;
-use crate::entry::Placed;
 use crate::shader::Binding;
+use crate::{Entry, MeshKey};
 
 /// What a build writes. To time the build, a pass must read it before and after.
 #[derive(Clone, Copy, Debug)]
@@ -36,10 +35,15 @@ pub(crate) trait Structures: Debug + Send + Sync {
 
     fn is_compacting(&self) -> bool;
 
-    /// Builds and submits.
-    fn build_static(&mut self, entries: &[Placed]) -> Result<u64, GpuError>;
+    /// Builds and submits, in the frame of `origin`. Here and below, every entry has a BLAS and a basis with an inverse.
+    fn build_static(&mut self, entries: &[Entry], origin: Anchor) -> Result<u64, GpuError>;
 
-    fn build_dynamic(&mut self, entries: &[Placed], encoder: &mut CommandEncoder) -> u64;
+    fn build_dynamic(
+        &mut self,
+        entries: &[Entry],
+        origin: Anchor,
+        encoder: &mut CommandEncoder,
+    ) -> Result<u64, GpuError>;
 
     fn dynamic_structure(&self) -> Structure<'_>;
 

@@ -1,4 +1,4 @@
-use glam::{DAffine3, DVec3, Mat3, Vec3};
+use glam::{DAffine3, DVec3, Mat3, Mat3A, Vec3, Vec3A};
 
 use crate::Anchor;
 
@@ -36,13 +36,15 @@ impl Pose {
     /// Whether its numbers are finite, and its position is within [`Anchor::REACH`].
     #[inline]
     pub fn is_sound(&self) -> bool {
-        self.basis.is_finite() && self.position().abs().cmple(DVec3::splat(Anchor::REACH)).all()
+        // A finite number times zero is zero, and any other is not a number.
+        let Mat3A { x_axis, y_axis, z_axis } = Mat3A::from(self.basis) * 0.0;
+        x_axis + y_axis + z_axis == Vec3A::ZERO && self.position().abs().cmple(DVec3::splat(Anchor::REACH)).all()
     }
 
     /// Whether the basis has no inverse, as after a scale of zero. Such an object is neither drawn nor traced.
     #[inline]
     pub fn is_collapsed(&self) -> bool {
-        !self.basis.determinant().is_normal()
+        !(f32::MIN_POSITIVE..=f32::MAX).contains(&self.basis.determinant().abs())
     }
 }
 

@@ -70,7 +70,12 @@ impl Casters {
             _ => None,
         };
         match timer.zip(built) {
-            Some((timer, built)) => queue.submit(timer.bracket("dynamic_tlas", built, build)),
+            Some((timer, built)) => {
+                stopwatch.lap("dynamic_tlas");
+                let bracket = timer.bracket("dynamic_tlas", built, build);
+                stopwatch.lap("markers");
+                queue.submit(bracket)
+            }
             None => queue.submit([build]),
         };
         stopwatch.lap("dynamic_tlas");

@@ -43,6 +43,7 @@ impl Renderer {
         }
         let mut accel = antumbra_accel::Settings::new(settings.tracer.unwrap_or(Tracer::best_for(device.features())));
         (accel.dynamic_capacity, accel.compaction) = (settings.dynamic_capacity, settings.compaction);
+        accel.precompile = settings.precompile;
         catch(device, || {
             Ok(Self {
                 device: device.clone(),

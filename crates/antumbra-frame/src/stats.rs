@@ -49,12 +49,16 @@ pub(crate) struct Stopwatch {
 
 impl Stopwatch {
     pub(crate) fn start() -> Self {
-        Self { last: Instant::now(), laps: Vec::with_capacity(6) }
+        Self { last: Instant::now(), laps: Vec::with_capacity(9) }
     }
 
-    /// Ends a stage, and starts the next.
+    /// Ends a stage, or a further part of one, and starts the next.
     pub(crate) fn lap(&mut self, stage: &'static str) {
         let start = std::mem::replace(&mut self.last, Instant::now());
-        self.laps.push((stage, (self.last - start).as_secs_f64() * 1e3));
+        let ms = (self.last - start).as_secs_f64() * 1e3;
+        match self.laps.iter_mut().find(|(name, _)| *name == stage) {
+            Some((_, so_far)) => *so_far += ms,
+            None => self.laps.push((stage, ms)),
+        }
     }
 }

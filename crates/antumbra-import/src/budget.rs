@@ -27,7 +27,7 @@ impl Budget {
         let allowance = |what, most: u64| Allowance { what, most: most / u64::from(thrift.max(1)), spent: 0.into() };
         Self {
             bytes: allowance("bytes of files", 1 << 32),
-            entities: allowance("entities", 4_000_000),
+            entities: allowance("entities", 5_000_000),
             vertices: allowance("vertices", 1 << 26),
             triangles: allowance("triangles", 1 << 26),
             texels: allowance("texels", 1 << 31),

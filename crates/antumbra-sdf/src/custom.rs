@@ -7,12 +7,14 @@ use crate::shape::solid_corner;
 /// A shape that is written in WGSL. The code is trusted: it goes into the shader as it is.
 ///
 /// ```
-/// use antumbra_sdf::{CustomShape, Node};
+/// use antumbra_sdf::{Compiler, CustomShape, Node};
 ///
 /// let mut slab = CustomShape::new("return abs(p.y) - numbers.x;");
 /// slab.numbers.x = 0.25;
 /// slab.twin = Some(|p, numbers| p.y.abs() - numbers.x);
-/// assert_eq!(Node::from(slab).distance(glam::Vec3::Y), 0.75);
+/// let slab = Node::from(slab);
+/// assert_eq!(slab.distance(glam::Vec3::Y), 0.75);
+/// assert!(Compiler::default().compile([&slab]).has_custom_code());
 /// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]

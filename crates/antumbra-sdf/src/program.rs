@@ -114,6 +114,11 @@ impl Program {
         &self.wgsl
     }
 
+    /// Whether the text holds a [`CustomShape`](crate::CustomShape)'s code. All the other loops in it are counted.
+    pub fn has_custom_code(&self) -> bool {
+        self.wgsl().contains("fn sdf_custom_")
+    }
+
     /// The contents of `sdf_numbers`.
     pub fn numbers(&self) -> &[Vec4] {
         &self.numbers

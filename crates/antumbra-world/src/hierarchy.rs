@@ -11,6 +11,8 @@ use crate::{LEAST_SHARE, PreviousWorldTransform, Transform, WorldTransform};
 
 /// An entity with more ancestors than this is taken to hang from a cycle, and is left where it was.
 const MOST_ANCESTORS: usize = 1 << 20;
+/// The fewest parents that are worth handing to another thread.
+const LEAST_PARENTS: usize = 12;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -62,9 +64,34 @@ pub(crate) fn propagate(
     mut commands: Commands,
     mut pending: Local<Vec<(Entity, Inherited)>>,
 ) -> bool {
-    // Siblings tend to follow each other, so the last parent's answer is kept.
-    let mut known = (None, Some(Inherited::default()));
+    let roots = changed_roots(&transforms, &nodes);
+    let is_walked = |child: &&Entity| transforms.contains(**child);
+    // A flock has many children, and none to walk. Finding that out is most of the work, so it is shared.
+    let has_walked_child = |(entity, _): &(Entity, _)| {
+        nodes.get(*entity).is_ok_and(|node| node.children.into_iter().flatten().any(|child| is_walked(&child)))
+    };
+    let are_deep: Vec<_> = roots.par_iter().with_min_len(LEAST_PARENTS).map(has_walked_child).collect();
+
     let mut has_parent_changed = false;
+    for (root, is_deep) in roots.into_iter().zip(are_deep) {
+        pending.push(root);
+        while let Some((entity, inherited)) = pending.pop() {
+            let Ok(mut node) = nodes.get_mut(entity) else { continue };
+            let handed_down = node.place(inherited, is_tick, &mut slots, |gained| {
+                commands.entity(entity).insert(gained);
+            });
+            has_parent_changed |= node.children.is_some();
+            let walked = node.children.filter(|_| is_deep).into_iter().flatten().rev().filter(is_walked);
+            pending.extend(walked.map(|&child| (child, handed_down)));
+        }
+    }
+    has_parent_changed
+}
+
+/// The entities that have changed while no ancestor has, with what their parents hand down.
+fn changed_roots(transforms: &Transforms, nodes: &Query<Node, Walked>) -> Vec<(Entity, Inherited)> {
+    // Siblings tend to follow each other, so the last parent's answer is kept.
+    let (mut roots, mut known) = (Vec::new(), (None, Some(Inherited::default())));
     for (entities, locals, parents) in transforms.contiguous_iter().into_iter().flatten() {
         let (_, ticks) = ContiguousRef::split(locals);
         if ticks.summary_tick_is_changed() == Some(false) {
@@ -73,21 +100,12 @@ pub(crate) fn propagate(
         for (index, _) in ticks.is_changed_iter().enumerate().filter(|(_, is_changed)| *is_changed) {
             let parent = parents.map(|parents| parents[index].parent());
             if parent != known.0 {
-                known = (parent, settled(parent, &transforms, &nodes));
+                known = (parent, settled(parent, transforms, nodes));
             }
-            pending.extend(known.1.map(|inherited| (entities[index], inherited)));
-            while let Some((entity, inherited)) = pending.pop() {
-                let Ok(mut node) = nodes.get_mut(entity) else { continue };
-                let handed_down = node.place(inherited, is_tick, &mut slots, |gained| {
-                    commands.entity(entity).insert(gained);
-                });
-                has_parent_changed |= node.children.is_some();
-                let walked = node.children.into_iter().flatten().rev().filter(|&&child| transforms.contains(child));
-                pending.extend(walked.map(|&child| (child, handed_down)));
-            }
+            roots.extend(known.1.map(|inherited| (entities[index], inherited)));
         }
     }
-    has_parent_changed
+    roots
 }
 
 /// Follows [`propagate`], once the components that it hands out have arrived.

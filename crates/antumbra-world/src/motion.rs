@@ -91,7 +91,8 @@ pub struct Expires(pub f64);
 pub(crate) fn apply_motion(clock: Res<Clock>, mut movers: Query<(&Motion, &mut Transform)>) {
     let seconds = clock.seconds();
     for (motions, mut transforms) in movers.contiguous_iter_mut().into_iter().flatten() {
-        let pairs = (motions, &mut *transforms).into_par_iter().with_min_len(LEAST_SHARE);
+        // Sines make this several times dearer than the other loops over movers.
+        let pairs = (motions, &mut *transforms).into_par_iter().with_min_len(LEAST_SHARE / 4);
         pairs.for_each(|(motion, transform)| *transform = motion.at(seconds));
     }
 }

@@ -54,7 +54,7 @@ pub(crate) fn prepare_instances(
     let edited = slots.end_frame(&mut frame.removals).filter_map(|entity| still.get(entity).ok());
     frame.writes.extend(edited.map(|it| write(it, it.3.affine.into(), false)));
     for ((slots, instances, materials, worlds), previous) in moving.contiguous_iter().into_iter().flatten() {
-        frame.writes.par_extend((0..slots.len()).into_par_iter().with_min_len(LEAST_SHARE).map(|row| {
+        frame.writes.par_extend((0..slots.len()).into_par_iter().with_min_len(LEAST_SHARE / 2).map(|row| {
             let pose = blend(previous[row].0.as_ref(), &worlds[row].affine, *share);
             write((&slots[row], &instances[row], materials.map(|it| &it[row]), &worlds[row]), pose, true)
         }));

@@ -3,9 +3,9 @@
 //
 // With occlusion culling it runs twice (Haar and Aaltonen, "GPU-Driven Rendering Pipelines", 2015). The early phase takes
 // what was not hidden in the last frame. The late one tests everything against the early one's depth, and takes the rest.
-#import antumbra::frame::{frame, in_view, spread_at, stored_depth}
+#import antumbra::clip_box::{ClipBox, DOUBT, clip_box_of, is_in_frustum, nearest_depth, pixels_under}
 #import antumbra::depth::{PYRAMID_CELL, cell_index, first_level, next_level}
-#import antumbra::geometry::{basis_of, instances, meshes, translation_from_eye}
+#import antumbra::frame::{frame, stored_depth}
 
 // A run of the draw list with one mesh.
 struct Batch {
@@ -35,56 +35,14 @@ struct IndexedDraw {
 @group(0) @binding(26) var<storage, read_write> drawn_slots: array<u32>;
 @group(0) @binding(27) var<storage, read_write> draws: array<IndexedDraw>;
 
-// Both tests give an instance this much benefit of the doubt, relatively, which is far more than rounding can take.
-const DOUBT: f32 = 1.001;
-
-// An instance's box, as a centre and three half edges in clip space's x and y, and in depth.
-struct ClipBox {
-    centre: vec3f,
-    edges: mat3x3f,
-}
-
-fn clip_box(slot: u32) -> ClipBox {
-    let instance = instances[slot];
-    let mesh = meshes[instance.mesh];
-    let half = mesh.half_size * DOUBT;
-    let x = in_view(instance.x * half.x);
-    let y = in_view(instance.y * half.y);
-    let z = in_view(instance.z * half.z);
-    return ClipBox(in_view(basis_of(instance) * mesh.centre + translation_from_eye(instance)), mat3x3f(x, y, z));
-}
-
-// The most that `dot(plane, point)` is in the box.
-fn farthest_along(box: ClipBox, plane: vec3f) -> f32 {
-    return dot(plane, box.centre) + dot(abs(plane * box.edges), vec3f(1.0));
-}
-
-fn is_in_frustum(box: ClipBox) -> bool {
-    // Half a pixel more, for the jitter.
-    let edge = DOUBT + 1.0 / vec2f(frame.size);
-    let slant = edge * frame.perspective;
-    let across = min(farthest_along(box, vec3f(1.0, 0.0, slant.x)), farthest_along(box, vec3f(-1.0, 0.0, slant.x)));
-    let down = min(farthest_along(box, vec3f(0.0, 1.0, slant.y)), farthest_along(box, vec3f(0.0, -1.0, slant.y)));
-    return all(vec2f(across, down) >= slant - edge) && farthest_along(box, vec3f(0.0, 0.0, DOUBT)) >= frame.near;
-}
-
 fn is_hidden(box: ClipBox) -> bool {
-    let nearest = -farthest_along(box, vec3f(0.0, 0.0, -1.0));
+    let nearest = nearest_depth(box);
     if nearest <= frame.near {
         return false;
     }
-    var lower = vec2f(1.0);
-    var upper = vec2f(-1.0);
-    for (var corner = 0u; corner < 8u; corner++) {
-        let point = box.centre + box.edges * select(vec3f(-1.0), vec3f(1.0), (vec3u(corner) & vec3u(1u, 2u, 4u)) != vec3u());
-        let on_screen = vec2f(point.x, -point.y) / spread_at(point.z);
-        lower = min(lower, on_screen);
-        upper = max(upper, on_screen);
-    }
-    // A pixel's margin covers the rasterizer's snapping, and the jitter.
-    let size = vec2f(frame.size);
-    var first = vec2u(clamp((lower * 0.5 + 0.5) * size - 1.0, vec2f(), size - 1.0)) / PYRAMID_CELL;
-    var last = vec2u(clamp((upper * 0.5 + 0.5) * size + 1.0, vec2f(), size - 1.0)) / PYRAMID_CELL;
+    let pixels = pixels_under(box);
+    var first = pixels.xy / PYRAMID_CELL;
+    var last = pixels.zw / PYRAMID_CELL;
     var level = first_level();
     while any(last > first + 3u) {
         level = next_level(level);
@@ -106,7 +64,7 @@ fn test(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let slot = draw_list[id.x];
-    let box = clip_box(slot);
+    let box = clip_box_of(slot);
     var survives = is_in_frustum(box);
 #ifdef LATE_PHASE
     if survives {

@@ -21,6 +21,9 @@
 #import antumbra::glow_ray::sample_glow
 #endif
 
+// From `veil_tiles`.
+@group(0) @binding(21) var<storage> veiled: array<u32, 32>;
+
 const MOST_LAYERS: u32 = 128u;
 // A decal that lies in an opaque surface is taken to be in front of it, by this share of its depth.
 const DECAL_DEPTH: f32 = 1e-4;
@@ -139,7 +142,8 @@ fn see_through(@builtin(global_invocation_id) id: vec3u) {
     // The widest blur so far in pixels, and the depth of the glass that causes it.
     var frost = vec2f();
     var frosted_samples = 0u;
-    var looking = (1u << SAMPLES) - 1u;
+    let tile = id.xy * 32u / frame.size;
+    var looking = ((veiled[tile.y] >> tile.x) & 1u) * ((1u << SAMPLES) - 1u);
     for (var count = 0u; count < MOST_LAYERS && looking != 0u; count++) {
         var layer = next_layer(id.xy, looking);
         looking = layer.remaining;

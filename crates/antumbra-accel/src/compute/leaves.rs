@@ -1,62 +1,47 @@
-//! What the trees' leaves point to: `BvhTriangle` and `BvhInstance` in `trace_compute.wgsl`.
+//! What a TLAS's leaves point to: `BvhInstance` in `bvh.wgsl`.
 
-use antumbra_data::{Aabb, Mesh};
+use antumbra_data::Anchor;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3A, Vec3, Vec3A};
 
-use super::tree::Bounds;
-use crate::entry::Placed;
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub(super) struct Triangle {
-    a: Vec3,
-    index: u32,
-    b: Vec3,
-    after_b: u32,
-    c: Vec3,
-    after_c: u32,
-}
-
-impl Triangle {
-    pub(super) fn of(mesh: &Mesh, index: u32) -> Self {
-        let [a, b, c] = mesh.triangles()[index as usize].map(|corner| mesh.vertices()[corner as usize].position);
-        Self { a, index, b, after_b: 0, c, after_c: 0 }
-    }
-
-    pub(super) fn bounds(&self) -> Bounds {
-        Aabb::around([self.a, self.b, self.c]).into()
-    }
-}
+use super::tree::{Bounds, Node};
+use crate::Entry;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(super) struct Instance {
     x: Vec3,
-    root: u32,
+    link: u32,
     y: Vec3,
-    slot: u32,
+    skip: u32,
     z: Vec3,
-    is_cutout: u32,
+    slot: u32,
     translation: Vec3,
-    unused: u32,
+    is_cutout: u32,
 }
 
 impl Instance {
+    /// As `build_movers.wgsl` takes it: with the basis as it is, and the mesh's root for a link.
     #[inline]
-    pub(super) fn of(entry: &Placed, root: u32) -> Self {
-        let inverse = Mat3A::from(entry.basis).inverse();
-        let (x, y, z) = (inverse.x_axis.into(), inverse.y_axis.into(), inverse.z_axis.into());
+    pub(super) fn raw(entry: &Entry, origin: Anchor, root: u32) -> Self {
+        let (basis, translation) = (entry.pose.basis, entry.pose.translation_from(origin));
         let (slot, is_cutout) = (entry.slot.0, entry.is_cutout.into());
-        Self { x, root, y, slot, z, is_cutout, translation: entry.translation, unused: 0 }
+        Self { x: basis.x_axis, link: root, y: basis.y_axis, skip: 0, z: basis.z_axis, slot, translation, is_cutout }
+    }
+
+    /// As rays take it, of the part of its mesh that is under `node`.
+    pub(super) fn of(entry: &Entry, origin: Anchor, node: Node) -> Self {
+        let inverse = Mat3A::from(entry.pose.basis).inverse();
+        let (x, y, z) = (inverse.x_axis.into(), inverse.y_axis.into(), inverse.z_axis.into());
+        Self { x, y, z, skip: node.skip, ..Self::raw(entry, origin, node.link) }
     }
 }
 
-/// The box around an entry whose mesh has the box `mesh`, widened by more than this arithmetic can round away.
+/// Around a box in an entry's mesh, and widened by more than this arithmetic can round away.
 #[inline]
-pub(super) fn bounds_of(entry: &Placed, mesh: Bounds) -> Bounds {
-    let (basis, translation) = (Mat3A::from(entry.basis), Vec3A::from(entry.translation));
-    let (centre, half) = (mesh.centre(), (mesh.max - mesh.min) * 0.5);
+pub(super) fn placed(entry: &Entry, origin: Anchor, in_mesh: Bounds) -> Bounds {
+    let (basis, translation) = (Mat3A::from(entry.pose.basis), Vec3A::from(entry.pose.translation_from(origin)));
+    let (centre, half) = (in_mesh.centre(), (in_mesh.max - in_mesh.min) * 0.5);
     let rounding = 4.0 * f32::EPSILON;
     let half = basis.abs() * (half + (half + centre.abs()) * rounding) + translation.abs() * rounding;
     let centre = basis * centre + translation;
@@ -67,16 +52,14 @@ pub(super) fn bounds_of(entry: &Placed, mesh: Bounds) -> Bounds {
 mod tests {
     use antumbra_shaders::assert_layout;
 
-    use super::super::tree::Child;
+    use super::super::quads::Quad;
     use super::*;
-    use crate::{Tracer, TracerShader};
 
     #[test]
-    fn the_records_are_laid_out_as_the_shader_reads_them() {
-        let wgsl = TracerShader { has_static: true, ..TracerShader::new(Tracer::Compute) }.wgsl(0);
-        let module = wgpu::naga::front::wgsl::parse_str(&wgsl).unwrap();
-        assert_layout!(module, "BvhChild", Child { lower, link, upper });
-        assert_layout!(module, "BvhTriangle", Triangle { a, index, b, c });
-        assert_layout!(module, "BvhInstance", Instance { x, root, y, slot, z, is_cutout, translation });
+    fn the_records_are_laid_out_as_the_shaders_read_them() {
+        let module = wgpu::naga::front::wgsl::parse_str(antumbra_shaders::BVH).unwrap();
+        assert_layout!(module, "BvhNode", Node { centre, link, half_size, skip });
+        assert_layout!(module, "BvhQuad", Quad { axes, labels });
+        assert_layout!(module, "BvhInstance", Instance { x, link, y, skip, z, slot, translation, is_cutout });
     }
 }

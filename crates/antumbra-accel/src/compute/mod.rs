@@ -1,154 +1,149 @@
 //! The compute tracer's structures. One buffer holds every tree's nodes: first the static root, then room for the
 //! dynamic tree at its capacity, then the rest as they come.
 
+mod braid;
 mod leaves;
-mod morton;
+mod movers;
+mod quads;
 mod sah;
 mod tree;
 
 use std::ops::Range;
 
-use antumbra_data::Mesh;
+use antumbra_data::{Anchor, Mesh};
 use antumbra_gpu::{GpuError, Pool, Uploader};
 use rayon::prelude::*;
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, Device, Queue};
 
-use self::leaves::{Instance, Triangle};
-use self::morton::MortonTree;
-use self::tree::{Bounds, Node};
-use crate::entry::Placed;
+use self::leaves::Instance;
+use self::movers::MoverBuilder;
+use self::quads::{Pair, Quad};
+use self::tree::{Address, DYNAMIC_ROOT, END, Node, STATIC_ROOT, Tree};
 use crate::shader::Binding;
 use crate::structures::Structures;
-use crate::{MeshKey, Structure};
-
-pub(crate) const STATIC_ROOT: u32 = 0;
-pub(crate) const DYNAMIC_ROOT: u32 = 1;
-
-/// Two triangles are often a quad, whose halves have the same box.
-const TRIANGLES_IN_A_LEAF: usize = 2;
+use crate::{Entry, MeshKey, Settings, Structure};
 
 #[derive(Debug)]
 pub(crate) struct Bvhs {
+    device: Device,
+    queue: Queue,
+    dynamic_capacity: u32,
     nodes: Pool<Node>,
     instances: Pool<Instance>,
-    triangles: Pool<Triangle>,
-    meshes: Vec<Option<Blas>>,
+    quads: Pool<Quad>,
+    /// By key. One that has no mesh is empty.
+    meshes: Vec<Blas>,
     static_nodes: Range<u32>,
     static_instances: Range<u32>,
-    dynamic_tree: MortonTree,
+    mover_builder: Option<MoverBuilder>,
     uploader: Uploader,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct Blas {
+    tree: Tree,
+    /// In the order of the leaves.
+    pairs: Vec<Pair>,
+    triangle_count: usize,
+    is_reshaped: bool,
     nodes: Range<u32>,
-    triangles: Range<u32>,
-    bounds: Bounds,
-    /// Once it has been reshaped: its nodes, linked from 0, and its triangles' indices in the order of its leaves.
-    kept: Option<(Vec<Node>, Vec<u32>)>,
+    quads: Range<u32>,
 }
 
 impl Blas {
-    /// Its nodes as they go in the pool, and its triangles, for a new shape.
-    fn refitted(&self, mesh: &Mesh) -> Option<(Vec<Node>, Vec<Triangle>)> {
-        let (nodes, order) = self.kept.as_ref()?;
-        let (mut nodes, triangles): (_, Vec<_>) =
-            (nodes.clone(), order.iter().map(|&it| Triangle::of(mesh, it)).collect());
-        tree::refit(&mut nodes, 0, |place| triangles[place].bounds());
-        tree::relink(&mut nodes, self.nodes.start, |place| self.triangles.start + place);
-        Some((nodes, triangles))
+    /// It has no place in the pools yet.
+    fn over(mesh: &Mesh) -> Self {
+        let pairs = quads::pair_up(mesh);
+        let (tree, order) = sah::build(pairs.iter().map(|pair| pair.bounds(mesh)));
+        let pairs = order.iter().map(|&index| pairs[index as usize]).collect();
+        Self { tree, pairs, triangle_count: mesh.triangles().len(), ..Self::default() }
+    }
+
+    fn address(&self) -> Address {
+        Address { nodes: self.nodes.start, items: self.quads.start, end: self.nodes.end }
     }
 }
 
-fn tree_over(mesh: &Mesh) -> (Vec<Node>, Vec<u32>) {
-    sah::build((0..mesh.triangles().len() as u32).map(|index| Triangle::of(mesh, index).bounds()), TRIANGLES_IN_A_LEAF)
-}
-
 impl Bvhs {
-    pub(crate) fn new(device: &Device, queue: &Queue, dynamic_capacity: u32) -> Result<Self, GpuError> {
+    pub(crate) fn new(device: &Device, queue: &Queue, settings: Settings) -> Result<Self, GpuError> {
+        let dynamic_capacity = settings.dynamic_capacity;
         let mut nodes = Pool::new(device, queue, "BVH nodes", BufferUsages::STORAGE);
         let mut instances = Pool::new(device, queue, "BVH instances", BufferUsages::STORAGE);
-        nodes.allocate((DYNAMIC_ROOT + dynamic_capacity.max(1)) as usize)?;
+        nodes.allocate((DYNAMIC_ROOT + 2 * dynamic_capacity.max(1)) as usize)?;
+        nodes.write(STATIC_ROOT, &[Node::empty(DYNAMIC_ROOT), Node::empty(END)])?;
         instances.allocate(dynamic_capacity as usize)?;
         Ok(Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            dynamic_capacity,
             nodes,
             instances,
-            triangles: Pool::new(device, queue, "BVH triangles", BufferUsages::STORAGE),
+            quads: Pool::new(device, queue, "BVH triangles", BufferUsages::STORAGE),
             meshes: Vec::new(),
             static_nodes: 0..0,
             static_instances: 0..0,
-            dynamic_tree: MortonTree::default(),
+            mover_builder: settings
+                .precompile
+                .then(|| MoverBuilder::new(device, queue, dynamic_capacity))
+                .transpose()?,
             uploader: Uploader::new(device),
         })
     }
 }
 
-#[inline]
-fn bounds_of(meshes: &[Option<Blas>], entry: &Placed) -> Bounds {
-    meshes[entry.mesh.index()].as_ref().map_or(Bounds::EMPTY, |blas| leaves::bounds_of(entry, blas.bounds))
-}
-
-#[inline]
-fn instance_of(meshes: &[Option<Blas>], entry: &Placed) -> Instance {
-    Instance::of(entry, meshes[entry.mesh.index()].as_ref().map_or(u32::MAX, |blas| blas.nodes.start))
-}
-
 impl Structures for Bvhs {
     fn add_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<u64, GpuError> {
-        self.triangles.reserve(meshes.iter().map(|(_, mesh)| mesh.triangles().len()).sum())?;
-        let build = |&(_, mesh): &(MeshKey, &Mesh)| {
-            let (nodes, order) = tree_over(mesh);
-            (nodes, order.into_iter().map(|index| Triangle::of(mesh, index)).collect::<Vec<_>>())
-        };
-        let built: Vec<_> = meshes.par_iter().map(build).collect();
-        self.nodes.reserve(built.iter().map(|(nodes, _)| nodes.len()).sum())?;
+        // At the least, so that what cannot fit is refused before it is built.
+        self.quads.reserve(meshes.iter().map(|(_, mesh)| mesh.triangles().len() / 2).sum())?;
+        let built: Vec<_> = meshes.par_iter().map(|(_, mesh)| Blas::over(mesh)).collect();
+        self.quads.reserve(built.iter().map(|blas| blas.pairs.len()).sum())?;
+        self.nodes.reserve(built.iter().map(|blas| blas.tree.0.len()).sum())?;
         let mut uploaded = 0;
-        for (&(key, mesh), (mut nodes, triangles)) in meshes.iter().zip(built) {
-            let blas = Blas {
-                nodes: self.nodes.allocate(nodes.len())?,
-                triangles: self.triangles.allocate(triangles.len())?,
-                bounds: mesh.bounds().into(),
-                kept: None,
-            };
-            tree::relink(&mut nodes, blas.nodes.start, |place| blas.triangles.start + place);
-            uploaded += self.nodes.write(blas.nodes.start, &nodes)?;
-            uploaded += self.triangles.write(blas.triangles.start, &triangles)?;
-            self.meshes.resize(self.meshes.len().max(key.index() + 1), None);
-            self.meshes[key.index()] = Some(blas);
+        for (&(key, mesh), mut blas) in meshes.iter().zip(built) {
+            (blas.nodes, blas.quads) =
+                (self.nodes.allocate(blas.tree.0.len())?, self.quads.allocate(blas.pairs.len())?);
+            let quads: Vec<_> = blas.pairs.iter().map(|pair| pair.quad(mesh)).collect();
+            uploaded += self.nodes.write(blas.nodes.start, &blas.tree.nodes(blas.address()))?;
+            uploaded += self.quads.write(blas.quads.start, &quads)?;
+            self.meshes.resize(self.meshes.len().max(key.index() + 1), Blas::default());
+            self.remove_mesh(key);
+            self.meshes[key.index()] = blas;
         }
         Ok(uploaded)
     }
 
     fn reshape_meshes(&mut self, meshes: &[(MeshKey, &Mesh)], encoder: &mut CommandEncoder) -> Result<u64, GpuError> {
-        // A first new shape gets a new tree. Room for those comes before any copy, since growing replaces the buffer.
-        for &(key, mesh) in meshes {
-            if let Some(blas) = self.meshes[key.index()].as_mut().filter(|blas| blas.kept.is_none()) {
-                self.nodes.free(std::mem::take(&mut blas.nodes));
-                blas.nodes = self.nodes.allocate(blas.kept.insert(tree_over(mesh)).0.len())?;
-            }
-        }
-        let refit = |&(key, mesh): &(MeshKey, &Mesh)| self.meshes[key.index()].as_ref()?.refitted(mesh);
-        let refitted: Vec<_> = meshes.par_iter().map(refit).collect();
-        let mut uploaded = 0;
-        for (&(key, mesh), refitted) in meshes.iter().zip(refitted) {
-            let Some((blas, (nodes, triangles))) = self.meshes[key.index()].as_mut().zip(refitted) else { continue };
-            blas.bounds = mesh.bounds().into();
-            uploaded += self.uploader.write(encoder, self.nodes.buffer(), blas.nodes.start as usize, &nodes)
-                + self.uploader.write(encoder, self.triangles.buffer(), blas.triangles.start as usize, &triangles);
+        // A first new shape gets a new tree, since a mesh at rest may look nothing like it. That comes before any copy
+        // is recorded, because growing replaces a buffer.
+        let firsts: Vec<_> = meshes.iter().copied().filter(|(key, _)| !self.meshes[key.index()].is_reshaped).collect();
+        let mut uploaded = self.add_meshes(&firsts)?;
+        let refit = |&(key, mesh): &(MeshKey, &Mesh)| {
+            let Blas { tree, pairs, .. } = &self.meshes[key.index()];
+            let mut tree = tree.clone();
+            tree.refit(|place| pairs[place].bounds(mesh));
+            tree
+        };
+        let trees: Vec<_> = meshes.par_iter().map(refit).collect();
+        for (&(key, mesh), tree) in meshes.iter().zip(trees) {
+            (self.meshes[key.index()].tree, self.meshes[key.index()].is_reshaped) = (tree, true);
+            let blas @ Blas { tree, pairs, nodes, quads, .. } = &self.meshes[key.index()];
+            let (node, quad) = (|index| tree.node(index, blas.address()), |place: usize| pairs[place].quad(mesh));
+            uploaded += self.uploader.write_each(encoder, self.nodes.buffer(), nodes.start as usize, nodes.len(), node)
+                + self.uploader.write_each(encoder, self.quads.buffer(), quads.start as usize, quads.len(), quad);
         }
         self.uploader.finish(encoder);
         Ok(uploaded)
     }
 
     fn remove_mesh(&mut self, mesh: MeshKey) {
-        if let Some(blas) = self.meshes.get_mut(mesh.index()).and_then(Option::take) {
+        if let Some(blas) = self.meshes.get_mut(mesh.index()).map(std::mem::take) {
             self.nodes.free(blas.nodes);
-            self.triangles.free(blas.triangles);
+            self.quads.free(blas.quads);
         }
     }
 
     fn triangle_count(&self, mesh: MeshKey) -> Option<usize> {
-        Some(self.meshes.get(mesh.index())?.as_ref()?.triangles.len())
+        Some(self.meshes.get(mesh.index())?.triangle_count).filter(|&count| count > 0)
     }
 
     fn compact(&mut self) -> Vec<MeshKey> {
@@ -159,28 +154,48 @@ impl Structures for Bvhs {
         false
     }
 
-    fn build_static(&mut self, entries: &[Placed]) -> Result<u64, GpuError> {
+    fn build_static(&mut self, entries: &[Entry], origin: Anchor) -> Result<u64, GpuError> {
         self.nodes.free(std::mem::take(&mut self.static_nodes));
         self.instances.free(std::mem::take(&mut self.static_instances));
-        self.static_instances = self.instances.allocate(entries.len())?;
-        let (mut nodes, order) = sah::build(entries.iter().map(|entry| bounds_of(&self.meshes, entry)), 1);
-        let instances: Vec<_> =
-            order.iter().map(|&index| instance_of(&self.meshes, &entries[index as usize])).collect();
-        self.static_nodes = self.nodes.allocate(nodes.len())?;
-        tree::relink(&mut nodes, self.static_nodes.start, |place| self.static_instances.start + place);
-        Ok(self.nodes.write(STATIC_ROOT, &nodes[..1])?
-            + self.nodes.write(self.static_nodes.start, &nodes)?
-            + self.instances.write(self.static_instances.start, &instances)?)
+        let parts = braid::parts(entries, origin, |entry| &self.meshes[entry.mesh.index()].tree);
+        self.static_instances = self.instances.allocate(parts.len())?;
+        let (tree, order) = sah::build(parts.iter().map(|part| part.bounds));
+        self.static_nodes = self.nodes.allocate(tree.0.len())?;
+
+        let instance = |&index: &u32| {
+            let (part, entry) = (parts[index as usize], &entries[parts[index as usize].entry as usize]);
+            let blas = &self.meshes[entry.mesh.index()];
+            Instance::of(entry, origin, blas.tree.node(part.node as usize, blas.address()))
+        };
+        let instances: Vec<_> = order.par_iter().with_min_len(antumbra_gpu::LEAST_SHARE).map(instance).collect();
+        let (first_node, items) = (self.static_nodes.start, self.static_instances.start);
+        let nodes = tree.nodes(Address { nodes: first_node, items, end: DYNAMIC_ROOT });
+        Ok(self.nodes.write(STATIC_ROOT, &[nodes.first().copied().unwrap_or(Node::empty(DYNAMIC_ROOT))])?
+            + self.nodes.write(first_node, &nodes)?
+            + self.instances.write(items, &instances)?)
     }
 
-    fn build_dynamic(&mut self, entries: &[Placed], encoder: &mut CommandEncoder) -> u64 {
-        let Self { meshes, dynamic_tree: tree, uploader, .. } = self;
-        tree.update(entries.par_iter().map(|entry| bounds_of(meshes, entry)));
-        let instance = |index| instance_of(meshes, &entries[index]);
-        let uploaded = uploader.write(encoder, self.nodes.buffer(), DYNAMIC_ROOT as usize, &tree.nodes)
-            + uploader.write_each(encoder, self.instances.buffer(), 0, entries.len(), instance);
+    fn build_dynamic(
+        &mut self,
+        entries: &[Entry],
+        origin: Anchor,
+        encoder: &mut CommandEncoder,
+    ) -> Result<u64, GpuError> {
+        let Self { meshes, uploader, .. } = self;
+        let buffers @ [nodes, instances] = [self.nodes.buffer(), self.instances.buffer()];
+        let uploaded = if entries.is_empty() {
+            uploader.write(encoder, nodes, DYNAMIC_ROOT as usize, &[Node::empty(END)])
+        } else {
+            let builder = match &mut self.mover_builder {
+                Some(builder) => builder,
+                none => none.insert(MoverBuilder::new(&self.device, &self.queue, self.dynamic_capacity)?),
+            };
+            let raw = |at: usize| Instance::raw(&entries[at], origin, meshes[entries[at].mesh.index()].nodes.start);
+            uploader.write_each(encoder, instances, 0, entries.len(), raw)
+                + builder.record(entries.len() as u32, buffers, uploader, encoder)
+        };
         uploader.finish(encoder);
-        uploaded
+        Ok(uploaded)
     }
 
     fn dynamic_structure(&self) -> Structure<'_> {
@@ -190,13 +205,14 @@ impl Structures for Bvhs {
     fn resource(&self, binding: Binding) -> BindingResource<'_> {
         match binding {
             Binding::Instances => self.instances.buffer(),
-            Binding::Triangles => self.triangles.buffer(),
+            Binding::Quads => self.quads.buffer(),
             Binding::Nodes | Binding::StaticTlas | Binding::DynamicTlas => self.nodes.buffer(),
         }
         .as_entire_binding()
     }
 
     fn memory_bytes(&self) -> u64 {
-        self.nodes.buffer().size() + self.instances.buffer().size() + self.triangles.buffer().size()
+        let pools = self.nodes.buffer().size() + self.instances.buffer().size() + self.quads.buffer().size();
+        pools + self.mover_builder.as_ref().map_or(0, MoverBuilder::memory_bytes)
     }
 }

@@ -25,6 +25,8 @@ fn agrees_with_brute_force(rig: &mut Rig, centre: DVec3, has_cutouts: bool) {
     let mut entry = |slot: u32| {
         let [x, y, z] = Vec3::AXES.map(|axis| axis * if rng.bool() { 1.0 } else { -1.5 } + 0.3 * vector(rng));
         let basis = Mat3::from_quat(Quat::from_scaled_axis(vector(rng) * 3.0)) * Mat3::from_cols(x, y, z);
+        // A few rings are so large that they lie among many others, and are opened.
+        let basis = basis * if slot % 30 == 1 { 4.0 } else { 1.0 };
         let pose = Pose::new(basis, centre + vector(rng).as_dvec3() * 8.0);
         let mut entry = Entry::new(Slot(slot * 1001), MeshKey(slot % 3), pose);
         entry.is_cutout = has_cutouts && slot % 4 < 2;
@@ -33,7 +35,7 @@ fn agrees_with_brute_force(rig: &mut Rig, centre: DVec3, has_cutouts: bool) {
     let entries: Vec<_> = (0..120).map(&mut entry).collect();
     entries[..60].iter().for_each(|&entry| rig.accel.set_static(entry).unwrap());
     rig.eye = centre;
-    // The movers arrive from a little way off, so that a tree that was refitted is tried too.
+    // The movers arrive from a little way off, so that nothing may be left of the build before.
     for shift in [0.7, 0.0] {
         rig.frame(entries[60..].iter().copied().map(|mut entry| {
             entry.pose.offset += shift;
@@ -118,5 +120,18 @@ fn thousands_of_instances_in_one_place_hide_none_that_stands_apart() {
         (100..3000).map(heaped).chain([cube(0)]).for_each(|entry| rig.accel.set_static(entry).unwrap());
         rig.frame((3000..6000).map(heaped).chain([cube(2)]));
         assert!(matches!(rig.casters(5)[..], [0, 2, 100..6000]));
+    });
+}
+
+/// The counts lie around those at which the GPU's build gains a merge or a layer of boxes.
+#[test]
+fn every_mover_is_found_however_many_there_are_and_in_whatever_order() {
+    with_each_tracer(|rig| {
+        for count in [1, 2, 3, 4, 5, 16, 17, 64, 65, 66, 257, 1024, 1039, 1040, 1057, 4097] {
+            let mut slots: Vec<_> = (0..count).collect();
+            Rng::with_seed(count.into()).shuffle(&mut slots);
+            rig.frame(slots.into_iter().map(cube));
+            assert!(rig.casters(count + 1).into_iter().eq(0..count), "of {count}");
+        }
     });
 }

@@ -165,8 +165,8 @@ fn five_movers_upload_their_records_and_nothing_else() {
         settle(rig);
         let before = rig.accel.stats().uploaded_bytes;
         rig.frame((0..5).map(cube));
-        // The compute tracer's five records come with a tree of four nodes.
-        let expected = if rig.tracer == Tracer::RayQuery { 5 * 64 } else { 5 * 64 + 4 * 64 };
+        // The compute tracer's five records come with the header of its build.
+        let expected = if rig.tracer == Tracer::RayQuery { 5 * 64 } else { 5 * 64 + 28 };
         assert_eq!(rig.accel.stats().uploaded_bytes - before, expected);
     });
 }

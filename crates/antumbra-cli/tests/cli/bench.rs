@@ -23,7 +23,7 @@ fn every_reference_scene_is_within_its_budgets_with_the_compute_tracer() {
 #[test]
 fn the_orrery_uploads_its_five_movers_its_five_lights_and_the_frames_constants() {
     let shell = Shell::new();
-    for (tracer, tlas_bytes) in [("ray-query", 5 * 64), ("compute", 5 * 64 + 4 * 64)] {
+    for (tracer, tlas_bytes) in [("ray-query", 5 * 64), ("compute", 5 * 64 + 28)] {
         shell.run(&format!("bench orrery {QUICK} --tracer {tracer} --stats stats.json"), 0);
         let stats = shell.json("stats.json");
         assert_eq!(stats["uploaded_bytes"], 5 * 80 + tlas_bytes + 5 * 64 + 208);

@@ -104,7 +104,7 @@ fn past_a_limit_the_refusal_needs_little_memory() {
     shell.write("huge.glb", "");
     std::fs::File::create(shell.path("huge.glb")).unwrap().set_len(5 << 30).unwrap();
     for (words, cause) in [
-        ("crowd.ron", "entities or more; the limit is 4000000"),
+        ("crowd.ron", "entities or more; the limit is 5000000"),
         ("huge.glb", "bytes of files or more"),
         ("orrery --size 16384x16384", "the limit is as many pixels as 8192x8192"),
         ("orrery --frames 1000001", "1..=1000000"),

@@ -14,6 +14,7 @@ mod see_through;
 mod shade;
 mod shadow_mask;
 mod tone_map;
+mod veil_tiles;
 mod visibility;
 
 use wgpu::{BindingResource, TextureView};
@@ -46,8 +47,8 @@ fn expose(recorder: &mut Recorder, surfaces: &Surfaces) -> Result<Film> {
     }
     let glows = when(recorder, Switch::Glow, |recorder| glow::glow(recorder, surfaces))?;
     let opaque = shade::shade(recorder, surfaces, &lists, &mask, &glows)?;
-    let veiled = when(recorder, Switch::SeeThrough, |recorder| see_through::see_through(recorder, surfaces, &opaque))?;
-    Ok(veiled.unwrap_or(opaque))
+    let Some(veiled) = when(recorder, Switch::SeeThrough, veil_tiles::veil_tiles)? else { return Ok(opaque) };
+    see_through::see_through(recorder, surfaces, &opaque, &veiled)
 }
 
 fn rasterize(recorder: &mut Recorder) -> Result<Raster> {

@@ -135,8 +135,14 @@ impl Pipelines {
         });
 
         let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
-        let inner =
-            create(device, &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }), &layout);
+        // naga's counter in each loop costs shadow rays an eighth of their time.
+        let force_loop_bounding = variant.sdf_code.as_ref().is_some_and(|code| code.is_custom);
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding, ..wgpu::ShaderRuntimeChecks::checked() };
+        #[expect(unsafe_code)]
+        // SAFETY: each of our own loops runs to a count, or follows a tree's links, which only lead onward.
+        let module =
+            unsafe { device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks) };
+        let inner = create(device, &module, &layout);
         self.compiled += 1;
         Ok(Arc::new(Pipeline { inner, group_layout, reflection }))
     }

@@ -81,7 +81,7 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
     for shader in Shader::all() {
         let runs = |variant: &&Variant| match shader.name() {
             "glow" => variant.has(Switch::Glow),
-            "see_through" => variant.has(Switch::SeeThrough),
+            "veil_tiles" | "see_through" => variant.has(Switch::SeeThrough),
             name => variant.sdf_code.is_some() || !name.starts_with("sdf_"),
         };
         let (dependence, mut seen) = (Dependence::of(shader), HashSet::new());
@@ -95,6 +95,10 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
         let module = variant.compose(composer, *shader).unwrap_or_else(|error| panic!("{name}: {error}"));
         translate(&module).unwrap_or_else(|error| panic!("{name}: {error:?}"));
     });
+    translate(
+        &naga::front::wgsl::parse_str(&[antumbra_shaders::BVH, antumbra_shaders::BUILD_MOVERS].concat()).unwrap(),
+    )
+    .unwrap();
 }
 
 #[test]

@@ -76,10 +76,15 @@ impl DrawList {
         }
     }
 
+    #[inline]
+    pub(super) fn kind(&self, slot: Slot) -> Option<Kind> {
+        self.kinds.get(slot.index()).copied().flatten()
+    }
+
     /// Returns whether the slot was of another kind.
     #[inline]
     pub(super) fn set(&mut self, slot: Slot, kind: Option<Kind>) -> bool {
-        let old = self.kinds.get(slot.index()).copied().flatten();
+        let old = self.kind(slot);
         if old != kind {
             self.kinds.resize(self.kinds.len().max(slot.index() + 1), None);
             self.kinds[slot.index()] = kind;

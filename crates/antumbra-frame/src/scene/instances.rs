@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use antumbra_accel::{Entry, MeshKey};
 use antumbra_data::{Alpha, Assets, FrameData, Instance, Material, Mesh, Pose, Slot};
 use antumbra_gpu::{GrowingBuffer, LEAST_SHARE, Uploader};
@@ -43,16 +45,11 @@ impl From<&Instance> for GpuInstance {
     }
 }
 
-/// A slot, its kind, and whether it moves.
-type Written = (Slot, Option<Kind>, bool);
-
 /// The instance buffer, and what it holds.
 #[derive(Debug)]
 pub(crate) struct Instances {
     /// The static instances, by slot. Moving ones come again in every frame.
     statics: Vec<Option<Instance>>,
-    /// This frame's writes in brief, so that the loops that one thread must run alone read little.
-    written: Vec<Written>,
     buffer: GrowingBuffer,
 }
 
@@ -62,11 +59,7 @@ impl Instances {
     const LONGEST_STAGED_RUN: usize = 1 << 17;
 
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
-        Self {
-            statics: Vec::new(),
-            written: Vec::new(),
-            buffer: GrowingBuffer::new(device, queue, "instances", BufferUsages::STORAGE),
-        }
+        Self { statics: Vec::new(), buffer: GrowingBuffer::new(device, queue, "instances", BufferUsages::STORAGE) }
     }
 
     /// Uploads the frame's writes, and tells the draw list and the casters of every instance that came, went or changed.
@@ -77,13 +70,30 @@ impl Instances {
         uploader: &mut Uploader,
         encoder: &mut CommandEncoder,
     ) -> Result<u64> {
-        let brief = |(slot, instance): &(Slot, Instance)| (*slot, kind_of(instance, &frame.assets), instance.moving);
-        frame.writes.par_iter().with_min_len(LEAST_SHARE).map(brief).collect_into_vec(&mut self.written);
-        let slot_limit = self.written.iter().map(|(slot, ..)| slot.index() + 1).fold(self.statics.len(), usize::max);
-        self.buffer.reserve((slot_limit * size_of::<GpuInstance>()) as u64)?;
-        self.statics.resize(slot_limit, None);
-        Lists { statics: &mut self.statics, draw_list, casters }.update(frame, earlier, &self.written)?;
-        upload(&mut self.buffer, (frame, &self.written), uploader, encoder)
+        let mut lists = Lists { statics: &mut self.statics, draw_list, casters };
+        lists.drop_and_review(frame, earlier)?;
+        let Survey { has_news, has_gaps } = lists.survey(frame);
+        if has_news {
+            let slot_limit =
+                frame.writes.iter().map(|(slot, _)| slot.index() + 1).fold(lists.statics.len(), usize::max);
+            self.buffer.reserve((slot_limit * size_of::<GpuInstance>()) as u64)?;
+            lists.statics.resize(slot_limit, None);
+            lists.take_in(frame)?;
+        }
+        // One copy for each run of neighbouring slots.
+        let mut upload = |run: &[(Slot, Instance)]| {
+            let Some((first, _)) = run.first() else { return Ok(0) };
+            let record = |index: usize| GpuInstance::from(&run[index].1);
+            if run.len() > Self::LONGEST_STAGED_RUN && has_news {
+                return Ok(self.buffer.write(first.index(), &(0..run.len()).map(record).collect::<Vec<_>>())?);
+            }
+            Ok(uploader.write_each(encoder, self.buffer.buffer(), first.index(), run.len(), record))
+        };
+        if has_gaps {
+            frame.writes.chunk_by(|a, b| a.0.0 + 1 == b.0.0).map(upload).sum()
+        } else {
+            upload(&frame.writes)
+        }
     }
 
     /// One more than the highest slot that was ever written.
@@ -96,35 +106,24 @@ impl Instances {
     }
 }
 
-/// One copy for each run of neighbouring slots.
-fn upload(
-    buffer: &mut GrowingBuffer,
-    (frame, written): (&FrameData, &[Written]),
-    uploader: &mut Uploader,
-    encoder: &mut CommandEncoder,
-) -> Result<u64> {
-    let (mut uploaded, mut rest) = (0, &frame.writes[..]);
-    for length in written.chunk_by(|a, b| a.0.0 + 1 == b.0.0).map(<[_]>::len) {
-        let run = rest.split_off(..length).unwrap_or_default();
-        let (first, record) = (run[0].0.index(), |index: usize| GpuInstance::from(&run[index].1));
-        uploaded += if run.len() > Instances::LONGEST_STAGED_RUN {
-            buffer.write(first, &(0..run.len()).map(record).collect::<Vec<_>>())?
-        } else {
-            uploader.write_each(encoder, buffer.buffer(), first, run.len(), record)
-        };
-    }
-    Ok(uploaded)
+/// What a frame's writes call for. Usually they are the same movers as before, and call for neither.
+struct Survey {
+    /// Whether some write is static, is not drawn, or changes the kind of its slot.
+    has_news: bool,
+    /// Whether their slots are not one run.
+    has_gaps: bool,
 }
 
 /// All that lists instances.
 struct Lists<'a> {
-    statics: &'a mut [Option<Instance>],
+    statics: &'a mut Vec<Option<Instance>>,
     draw_list: &'a mut DrawList,
     casters: &'a mut Casters,
 }
 
 impl Lists<'_> {
-    fn update(&mut self, frame: &FrameData, earlier: &Assets, written: &[Written]) -> Result<()> {
+    /// Applies the removals, and what edits to the assets do to the static instances.
+    fn drop_and_review(&mut self, frame: &FrameData, earlier: &Assets) -> Result<()> {
         for &slot in &frame.removals {
             self.draw_list.set(slot, None);
             self.forget_static(slot);
@@ -133,34 +132,50 @@ impl Lists<'_> {
             self.draw_list.invalidate();
             for index in 0..self.statics.len() {
                 if let Some(instance) = self.statics[index] {
-                    self.set((Slot(index as u32), kind_of(&instance, &frame.assets), false), &instance)?;
+                    self.set(Slot(index as u32), &instance, &frame.assets)?;
                 }
             }
         }
-        written.iter().zip(&frame.writes).try_for_each(|(written, (_, instance))| self.set(*written, instance))?;
+        Ok(())
+    }
 
-        let is_mover = |(_, kind, is_moving): &Written| *is_moving && kind.is_some();
-        let entry = |(written, (_, instance)): (&Written, &(Slot, Instance))| entry_of(*written, instance);
+    /// Lists every write as a mover, on all threads.
+    fn survey(&mut self, FrameData { writes, assets, .. }: &FrameData) -> Survey {
+        let (has_news, has_gaps) = (AtomicBool::new(false), AtomicBool::new(false));
+        // Reading first keeps the threads from fighting over a flag that is set already.
+        let raise = |flag: &AtomicBool, is_so: bool| (is_so && !flag.load(Relaxed)).then(|| flag.store(true, Relaxed));
+        let entry = |(index, (slot, instance)): (usize, &(Slot, Instance))| {
+            let kind = kind_of(instance, assets);
+            raise(&has_news, !instance.moving || kind.is_none() || kind != self.draw_list.kind(*slot));
+            raise(&has_gaps, slot.index() != writes[0].0.index() + index);
+            entry_of(*slot, kind, instance)
+        };
+        writes.par_iter().enumerate().with_min_len(LEAST_SHARE).map(entry).collect_into_vec(self.casters.movers_mut());
+        Survey { has_news: has_news.into_inner(), has_gaps: has_gaps.into_inner() }
+    }
+
+    /// Goes through the writes one by one, and leaves only the true movers in the survey's list.
+    fn take_in(&mut self, frame: &FrameData) -> Result<()> {
+        frame.writes.iter().try_for_each(|(slot, instance)| self.set(*slot, instance, &frame.assets))?;
         let movers = self.casters.movers_mut();
-        if written.iter().all(is_mover) {
-            (written, &frame.writes).into_par_iter().with_min_len(LEAST_SHARE).map(entry).collect_into_vec(movers);
-        } else {
-            movers.extend(written.iter().zip(&frame.writes).filter(|(written, _)| is_mover(written)).map(entry));
-        }
+        movers.retain(|entry| self.draw_list.kind(entry.slot).is_some_and(|kind| kind.is_moving));
+        // Loading a scene writes far more instances than ever move.
+        movers.shrink_to(4 * movers.len().max(LEAST_SHARE));
         Ok(())
     }
 
     /// Puts an instance in the draw list, and in the static TLAS or out of it.
     #[inline]
-    fn set(&mut self, written @ (slot, kind, is_moving): Written, instance: &Instance) -> Result<()> {
+    fn set(&mut self, slot: Slot, instance: &Instance, assets: &Assets) -> Result<()> {
+        let kind = kind_of(instance, assets);
         // What was this kind of mover before is not among the statics, whose tables are too large to visit for nothing.
-        if self.draw_list.set(slot, kind) && is_moving || kind.is_none() {
+        if self.draw_list.set(slot, kind) && instance.moving || kind.is_none() {
             self.forget_static(slot);
         }
-        if !is_moving {
+        if !instance.moving {
             self.statics[slot.index()] = Some(*instance);
             if kind.is_some() {
-                self.casters.accel.set_static(entry_of(written, instance))?;
+                self.casters.accel.set_static(entry_of(slot, kind, instance))?;
             }
         }
         Ok(())
@@ -173,7 +188,7 @@ impl Lists<'_> {
 }
 
 #[inline]
-fn entry_of((slot, kind, _): Written, instance: &Instance) -> Entry {
+fn entry_of(slot: Slot, kind: Option<Kind>, instance: &Instance) -> Entry {
     let mut entry = Entry::new(slot, MeshKey(instance.mesh.index() as u32), instance.pose);
     entry.is_cutout = kind.is_some_and(|kind| kind.state.is_cutout);
     entry

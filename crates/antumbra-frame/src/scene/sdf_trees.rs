@@ -13,7 +13,10 @@ use crate::{Options, Renderer};
 
 /// The compiled trees' WGSL. It is part of a pipeline's key, so its hash is worked out once.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct SdfCode(Arc<(u64, String)>);
+pub(crate) struct SdfCode {
+    hashed: Arc<(u64, String)>,
+    pub(crate) is_custom: bool,
+}
 
 impl SdfCode {
     pub(crate) fn of(program: &Program, is_uniform: bool) -> Self {
@@ -24,11 +27,11 @@ impl SdfCode {
         };
         const CELLS: &str = "@group(0) @binding(14) var<storage> sdf_cells: array<u32>;\n";
         let text = [&*numbers, if program.cells().is_empty() { "" } else { CELLS }, program.wgsl()].concat();
-        Self(Arc::new((HASHER.hash_one(&text), text)))
+        Self { hashed: Arc::new((HASHER.hash_one(&text), text)), is_custom: program.has_custom_code() }
     }
 
     pub(crate) fn wgsl(&self) -> &str {
-        &self.0.1
+        &self.hashed.1
     }
 }
 
@@ -45,7 +48,7 @@ fn wants_a_uniform(device: &Device, program: &Program) -> bool {
 
 impl Hash for SdfCode {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.0.hash(state);
+        self.hashed.0.hash(state);
     }
 }
 

@@ -56,6 +56,22 @@ fn a_blended_box_shows_its_back_only_if_double_sided_and_hides_behind_meshes_and
 }
 
 #[test]
+fn a_veil_covers_what_it_would_if_it_were_opaque_in_any_part_of_the_picture_and_past_the_near_plane() {
+    let poses =
+        [at(-2.3, 0.0, 1.1), at(1.7, 0.0, -2.9), Pose::new(Mat3::from_diagonal(Vec3::new(1.0, 1.0, 90.0)), DVec3::X)];
+    for pose in poses {
+        let covered = [Alpha::Opaque, Alpha::Blend].map(|alpha| {
+            let mut set = dark_set();
+            set.frame.camera = antumbra_data::Camera::look_at(DVec3::new(0.0, 4.0, 9.0), DVec3::ZERO, 50.0);
+            set.paint(|it| (it.color, it.alpha, it.unlit) = (Vec3::ONE.extend(0.5), alpha, true));
+            set.add(0, plane(1.3), pose);
+            set.measure(1).pixels.iter().filter(|pixel| pixel.x > 0.0).count()
+        });
+        assert!(covered[0] > 40 && covered[0].abs_diff(covered[1]) <= 2, "{covered:?}");
+    }
+}
+
+#[test]
 fn a_blended_decal_in_the_floors_own_plane_shows_everywhere() {
     for alpha in [0.25, 1.0] {
         let mut set = dark_set();

@@ -26,7 +26,7 @@ fn accessors_without_data_cannot_ask_for_any_amount_of_memory() {
     let mut file = Gltf::new();
     let index = file.push("accessors", endless("VEC3"));
     file.json["nodes"][0]["extensions"] = json!({"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": index}}});
-    assert_refused(file.at(0.0), "entities or more; the limit is 4000000");
+    assert_refused(file.at(0.0), "entities or more; the limit is 5000000");
     let index = file.push("accessors", endless("SCALAR"));
     let channel = json!({"sampler": 0, "target": {"node": 0, "path": "scale"}});
     file.push("animations", json!({"samplers": [{"input": index, "output": index}], "channels": [channel]}));

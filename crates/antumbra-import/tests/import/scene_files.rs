@@ -61,7 +61,7 @@ fn a_newer_format_is_refused_as_that_whatever_else_it_holds() {
 #[test]
 fn a_scene_that_unfolds_past_the_limit_is_refused_before_it_is_spawned() {
     let grid = "repeat: Grid(count: (4000000000, 4000000000, 4000000000), step: (1, 1, 1))";
-    assert_refused(scene(&format!("nodes: [({grid}, children: [({grid})])]")), "the limit is 4000000");
+    assert_refused(scene(&format!("nodes: [({grid}, children: [({grid})])]")), "the limit is 5000000");
 }
 
 #[test]
