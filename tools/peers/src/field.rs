@@ -1,0 +1,126 @@
+//! The geometry that every contender is given. All of it is opaque.
+
+use std::f32::consts::PI;
+use std::path::Path;
+
+use antumbra_accel::{Accel, Entry, MeshKey, Settings, Tracer};
+use antumbra_data::{Camera, Instance, LightKind, Mesh, Pose, Slot, shapes};
+use antumbra_gpu::Gpu;
+use antumbra_import::{Importer, Scene};
+use glam::{DVec3, Mat3, Vec2, Vec3};
+
+use crate::Result;
+
+/// The side of the sphere field, in metres.
+pub(crate) const SPHERE_FIELD: f64 = 300.0;
+
+pub(crate) struct Field {
+    pub(crate) name: String,
+    /// By key.
+    pub(crate) meshes: Vec<Option<Mesh>>,
+    pub(crate) statics: Vec<Entry>,
+    pub(crate) movers: Vec<Entry>,
+    /// Rays leave what it sees. Without one, they leave the ground in a regular grid.
+    pub(crate) camera: Option<Camera>,
+    pub(crate) sun: Vec3,
+    scene: Option<Scene>,
+}
+
+impl Field {
+    /// `spheres`, a reference scene's name, or a file.
+    pub(crate) fn open(name: &str) -> Result<Self> {
+        if name == "spheres" {
+            return Self::spheres();
+        }
+        let (path, importer) = (Path::new(name), Importer::default());
+        let scene = match path.extension() {
+            Some(_) => importer.open(path)?,
+            None => importer.open_with(&path.with_extension("ron"), &antumbra_scenes::read)?,
+        };
+        let (store, seconds) = (&scene.stage.assets().meshes, scene.golden_time);
+        let mut meshes = vec![None; store.index_limit()];
+        store.iter().for_each(|(id, mesh)| meshes[id.index()] = Some(mesh.clone()));
+        let name = path.file_stem().unwrap_or_default().display().to_string();
+        let (statics, movers, scene) = (Vec::new(), Vec::new(), Some(scene));
+        let mut field = Self { name, meshes, statics, movers, camera: None, sun: Vec3::Y, scene };
+        field.seek(seconds);
+        // Framed as a whole, this flat fills little of the picture.
+        if field.name == "DreamApartment" {
+            field.camera = Some(Camera::look_at(DVec3::new(11.0, 10.0, 2.0), DVec3::new(6.5, 0.5, -5.5), 45.0));
+            field.sun = Vec3::new(0.5, 0.7, 0.3).normalize();
+        }
+        Ok(field)
+    }
+
+    /// 10,000 unit spheres of 512 triangles, scattered from 3 to 33 m above the ground.
+    fn spheres() -> Result<Self> {
+        let profile: Vec<_> = (0..=17).map(|ring| Vec2::from_angle((ring as f32 / 17.0 - 0.5) * PI)).collect();
+        let profile: Vec<_> = profile.iter().map(|it| it.with_x(if it.x < 1e-3 { 0.0 } else { it.x })).collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        let sphere = |slot| {
+            let share = DVec3::new(random.f64() - 0.5, random.f64() + 0.1, random.f64() - 0.5);
+            let place = share * DVec3::new(SPHERE_FIELD, 30.0, SPHERE_FIELD);
+            Entry::new(Slot(slot), MeshKey(0), Pose::new(Mat3::IDENTITY, place))
+        };
+        Ok(Self {
+            name: "sphere field".to_owned(),
+            meshes: vec![Some(shapes::lathe(&profile, 16)?)],
+            statics: (0..10_000).map(sphere).collect(),
+            movers: Vec::new(),
+            camera: None,
+            sun: Vec3::new(0.3, 1.0, 0.2).normalize(),
+            scene: None,
+        })
+    }
+
+    pub(crate) fn seek(&mut self, seconds: f64) {
+        let Some(Scene { stage, .. }) = &mut self.scene else { return };
+        stage.seek(seconds);
+        let frame = stage.prepare();
+        let entry = |(slot, it): &(Slot, Instance)| Entry::new(*slot, MeshKey(it.mesh.index() as u32), it.pose);
+        self.statics.extend(frame.writes.iter().filter(|(_, it)| !it.moving).map(entry));
+        self.movers.clear();
+        self.movers.extend(frame.moving().map(entry));
+        self.camera = Some(frame.camera);
+        if let Some(LightKind::Directional { toward }) = frame.lights.first().map(|light| light.kind) {
+            self.sun = toward.normalize();
+        }
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.statics.iter().chain(&self.movers)
+    }
+
+    /// One of our tracers, with everything built and compacted, in a TLAS frame whose origin is the world's.
+    pub(crate) fn accel(&self, Gpu { device, queue, .. }: &Gpu, tracer: Tracer) -> Result<Accel> {
+        let mut settings = Settings::new(tracer);
+        settings.dynamic_capacity = self.movers.len() as u32;
+        let mut accel = Accel::new(device, queue, settings)?;
+        accel.set_meshes((0..).map(MeshKey).zip(self.meshes.iter().map(Option::as_ref)))?;
+        while accel.stats().is_compacting {
+            antumbra_gpu::wait(device, Some(queue.submit([])))?;
+            accel.build_static(DVec3::ZERO)?;
+        }
+        self.statics.iter().try_for_each(|entry| accel.set_static(*entry))?;
+        accel.build_static(DVec3::ZERO)?;
+        queue.submit(accel.build_dynamic(&self.movers)?);
+        Ok(accel)
+    }
+}
+
+/// An entry's transform, as drivers take it.
+pub(crate) fn rows_of(Entry { pose, .. }: &Entry) -> [f32; 12] {
+    let translation = pose.position().as_vec3();
+    bytemuck::cast([0, 1, 2].map(|row| pose.basis.row(row).extend(translation[row]).to_array()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sphere_field_has_ten_thousand_spheres_of_512_triangles() {
+        let field = Field::open("spheres").unwrap();
+        assert_eq!((field.statics.len(), field.meshes[0].as_ref().unwrap().triangles().len()), (10_000, 512));
+    }
+}

@@ -1,0 +1,117 @@
+//! Times Antumbra beside its peers, and prints the tables of docs/performance.md. `tools/peers/run` builds and runs it.
+
+mod bare;
+mod builds;
+mod commands;
+#[cfg(feature = "pipeline")]
+mod driver;
+mod field;
+mod kernel;
+#[cfg(feature = "pipeline")]
+mod pipeline;
+mod plots;
+mod rays;
+
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+use antumbra_gpu::Gpu;
+use clap::{Parser, Subcommand};
+use glam::UVec2;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[cfg(not(feature = "pipeline"))]
+const NO_PEER: &str = "this adapter has no ray queries; build with `--features pipeline` for its ray-tracing pipeline";
+
+/// Times Antumbra beside its peers. Times are medians, in milliseconds unless the table says.
+#[derive(Parser)]
+#[command(name = "tools/peers/run")]
+struct Arguments {
+    #[command(subcommand)]
+    table: Table,
+    /// Part of an adapter's name [default: the best]
+    #[arg(long, global = true)]
+    adapter: Option<String>,
+    /// Of the grid of rays, or of the picture. Both sides are multiples of 8
+    #[arg(long, global = true, value_name = "WxH", default_value = "2560x1440", value_parser = size)]
+    size: UVec2,
+    /// How often each contender is measured
+    #[arg(long, global = true, default_value_t = 31, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+}
+
+#[derive(Subcommand)]
+enum Table {
+    /// Shadow rays: the compute tracer and the driver's own traversal
+    Rays {
+        /// `spheres`, reference scenes' names, or files
+        #[arg(required = true)]
+        scenes: Vec<String>,
+    },
+    /// The dynamic TLAS's build: ours and the driver's
+    Builds {
+        #[arg(default_values = ["town", "swarm"])]
+        scenes: Vec<String>,
+    },
+    /// From a model to a 1280×720 PNG: Antumbra, F3D and Blender
+    Commands { model: PathBuf },
+    /// A frame's cost against instances, movers, lights and pixels, as a table and an SVG
+    Plots { output: PathBuf },
+}
+
+fn size(text: &str) -> std::result::Result<UVec2, &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|side| (8..=8192).contains(side) && side % 8 == 0);
+    let sides = text.split_once('x').and_then(|(width, height)| side(width).zip(side(height)));
+    sides.map(UVec2::from).ok_or("expected two multiples of 8 up to 8192, as in 640x360")
+}
+
+fn main() -> ExitCode {
+    // As the `antumbra` command does.
+    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+    print_table(&Arguments::parse()).map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn print_table(Arguments { table, adapter, size, rounds }: &Arguments) -> Result<()> {
+    let (gpu, rounds) = (Gpu::open(adapter.as_deref())?, usize::from(*rounds));
+    let info = gpu.adapter.get_info();
+    println!("{}, {}\n", info.name, info.driver_info);
+    match table {
+        Table::Rays { scenes } => rays::table(&gpu, scenes, *size, rounds),
+        Table::Builds { scenes } => builds::table(&gpu, scenes, *size, rounds),
+        Table::Commands { model } => commands::table(model, rounds, &info.name),
+        Table::Plots { output } => plots::table(output, *size, rounds, &info.name),
+    }
+}
+
+/// Starts a Markdown table.
+fn heading(columns: &[&str]) {
+    println!("| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The command that was built beside this tool.
+fn antumbra() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name("antumbra"))
+}
+
+/// Runs a program, whose output is shown only if it fails.
+fn run(command: &mut Command) -> Result<()> {
+    let name = command.get_program().display().to_string();
+    let output = command.output().map_err(|error| format!("cannot run {name}: {error}"))?;
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(format!("{name}: {}", String::from_utf8_lossy(&output.stderr)).into())
+    }
+}
