@@ -30,6 +30,8 @@ pub struct Accel {
     statics: Statics,
     has_static_cutouts: bool,
     has_dynamic_cutouts: bool,
+    /// The dynamic TLAS may refer to a BLAS that is gone.
+    is_dynamic_stale: bool,
     origin: Option<Anchor>,
     bound: Option<(TracerShader, BindGroup)>,
     stats: Stats,
@@ -77,6 +79,7 @@ impl Accel {
             statics: Statics::default(),
             has_static_cutouts: false,
             has_dynamic_cutouts: false,
+            is_dynamic_stale: false,
             origin: None,
             bound: None,
             stats: Stats::default(),
@@ -92,6 +95,7 @@ impl Accel {
         latest.keys().try_for_each(|&key| MeshKey(key).check())?;
         let mut added = Vec::new();
         for (key, mesh) in latest.into_iter().map(|(key, mesh)| (MeshKey(key), mesh)) {
+            self.is_dynamic_stale |= self.structures.triangle_count(key).is_some();
             self.structures.remove_mesh(key);
             self.statics.mesh_changed(key);
             added.extend(mesh.filter(|mesh| !mesh.triangles().is_empty()).map(|mesh| (key, mesh)));
@@ -111,6 +115,7 @@ impl Accel {
             return Err(AccelError::OtherTriangles(*key));
         }
         meshes.iter().for_each(|(key, _)| self.statics.mesh_changed(*key));
+        self.is_dynamic_stale |= !meshes.is_empty();
         self.bound = None;
         catch(&self.device, || {
             let mut encoder = self.device.create_command_encoder(&Default::default());
@@ -171,12 +176,14 @@ impl Accel {
         }
         self.stats.dynamic_instances = movers.len() as u32;
         self.stats.dynamic_builds += 1;
-        catch(&self.device, || {
+        let build = catch(&self.device, || {
             let label = Some("dynamic TLAS");
             let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
             self.stats.uploaded_bytes += self.structures.build_dynamic(&movers, origin, &mut encoder)?;
             Ok(Some(encoder.finish()))
-        })
+        });
+        self.is_dynamic_stale = build.is_err();
+        build
     }
 
     /// The origin of the TLAS frame. A ray's origin is its position in the world less this one's.
@@ -184,12 +191,13 @@ impl Accel {
         self.origin.unwrap_or_default()
     }
 
-    /// The shader variant for the structures as they were last built.
+    /// The shader variant for the structures as they were last built. It leaves out a TLAS that an edit has outdated
+    /// since, because a ray that followed its links might never end.
     pub fn shader(&self) -> TracerShader {
         TracerShader {
             tracer: self.settings.tracer,
-            has_static: self.stats.static_instances > 0,
-            has_dynamic: self.stats.dynamic_instances > 0,
+            has_static: self.stats.static_instances > 0 && !self.statics.is_stale,
+            has_dynamic: self.stats.dynamic_instances > 0 && !self.is_dynamic_stale,
             has_cutouts: self.has_static_cutouts || self.has_dynamic_cutouts,
         }
     }

@@ -49,7 +49,7 @@ impl Casters {
         timer: Option<&mut Timer>,
         stopwatch: &mut Stopwatch,
     ) -> Result<()> {
-        if std::mem::replace(&mut self.is_built, true) {
+        if self.is_built {
             return Ok(());
         }
         self.accel.set_meshes(meshes.changes_since(&self.meshes).map(|(index, mesh)| (MeshKey(index as u32), mesh)))?;
@@ -63,7 +63,9 @@ impl Casters {
         self.accel.build_static(eye)?;
         stopwatch.lap("static_tlas");
 
-        let Some(build) = self.accel.build_dynamic(&self.movers)? else { return Ok(()) };
+        let build = self.accel.build_dynamic(&self.movers)?;
+        self.is_built = true;
+        let Some(build) = build else { return Ok(()) };
         let built = match self.accel.dynamic_structure() {
             Structure::Tlas(tlas) => Some(Built::Tlas(tlas)),
             Structure::Buffer(buffer) => Some(Built::Buffer(buffer)),

@@ -119,7 +119,8 @@ impl Renderer {
     }
 
     /// What a ray through `point` of the last picture meets first, in pixels from its top left corner. Back faces count,
-    /// and Moving Instances that were left out do not. It waits for the GPU.
+    /// and Moving Instances that were left out do not. A frame that failed midway leaves nothing to pick. It waits for
+    /// the GPU.
     pub fn pick(&mut self, point: Vec2) -> Result<Option<Pick>> {
         let Some(framing) = self.last_drawn.filter(|_| point.is_finite()) else { return Ok(None) };
         catch(&self.device.clone(), || {
@@ -154,7 +155,10 @@ impl Renderer {
         check(frame)?;
         let (before, compiled_before) = (self.casters.accel.stats(), self.pipelines.compiled());
         let uploaded = catch(&self.device.clone(), || self.submit(frame, target, options, &mut stopwatch));
-        let uploaded = uploaded.inspect_err(|_| self.timer.iter_mut().for_each(Timer::abandon_frame))?;
+        let uploaded = uploaded.inspect_err(|_| {
+            self.last_drawn = None;
+            self.timer.iter_mut().for_each(Timer::abandon_frame);
+        })?;
         let after = self.casters.accel.stats();
         Ok(FrameStats {
             static_instances: after.static_instances,

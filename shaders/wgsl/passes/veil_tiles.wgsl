@@ -5,7 +5,7 @@
 #import antumbra::material::{BLENDED, materials}
 
 @group(0) @binding(20) var<storage> draw_list: array<u32>;
-// The picture as 32 by 32 tiles: a word for each row, and a bit for each tile.
+// The picture as a 32×32 grid of tiles: a word for each row, and a bit for each tile.
 @group(0) @binding(21) var<storage, read_write> veiled: array<atomic<u32>, 32>;
 
 @compute @workgroup_size(256)

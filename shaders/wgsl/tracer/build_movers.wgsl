@@ -48,7 +48,7 @@ fn centre_of(box: Box) -> vec3f {
 
 // An instance comes with its basis as it is, and with its mesh's root for a link.
 @compute @workgroup_size(64)
-fn place(@builtin(global_invocation_id) id: vec3u) {
+fn prepare(@builtin(global_invocation_id) id: vec3u) {
     let index = id.y * ROW + id.x;
     if index >= header.count {
         return;
@@ -141,8 +141,9 @@ fn gather(box: ptr<function, Box>, layer: u32, start: u32, end: u32) {
 
 const NOTHING: Box = Box(vec3f(3e38), vec3f(-3e38));
 
+// Adds one layer.
 @compute @workgroup_size(64)
-fn stack(@builtin(global_invocation_id) id: vec3u) {
+fn raise_pyramid(@builtin(global_invocation_id) id: vec3u) {
     let index = id.y * ROW + id.x;
     var layer = 0u;
     var length = header.count;

@@ -54,14 +54,15 @@ fn over_a_minute<const N: usize>(
     mut measure: impl FnMut(&Field) -> Result<[f64; N]>,
 ) -> Result<[f64; N]> {
     let at = |frame| {
-        field.seek(MINUTE * frame as f64 / frames as f64);
+        field.seek(MINUTE * frame as f64 / frames as f64)?;
         measure(field)
     };
     let all = (1..=frames).map(at).collect::<Result<Vec<_>>>()?;
     Ok(std::array::from_fn(|index| median(all.iter().map(|it| it[index]).collect())))
 }
 
-/// The driver's build on the GPU and, with ray queries, our CPU time and that of the bare wgpu calls.
+/// The driver's build on the GPU and, with ray queries, our CPU time and that of the bare wgpu calls. Ray queries build
+/// as that tracer does, to trace fast; the pipeline's time is the better of that and building fast.
 fn of_driver(gpu: &Gpu, field: &mut Field, frames: usize, timer: &mut Timer) -> Result<(f64, Option<[f64; 2]>)> {
     if Tracer::best_for(gpu.device.features()) == Tracer::RayQuery {
         let (mut accel, mut bare) =
@@ -105,13 +106,12 @@ pub(crate) fn table(gpu: &Gpu, scenes: &[String], size: UVec2, rounds: usize) ->
         let mut aged = field.accel(gpu, Tracer::Compute)?;
         let both = |field: &Field| Ok([cpu_ms(gpu, &mut aged, field)?, gpu_ms(gpu, &mut aged, field, &mut timer)?]);
         let [cpu, on_gpu] = over_a_minute(&mut field, frames, both)?;
-        let (driver, queries) = of_driver(gpu, &mut field, frames, &mut timer)?;
+        let (driver, queries) = of_driver(gpu, &mut Field::open(scene)?, frames, &mut timer)?;
 
         let (movers, fresh) = (field.movers.len(), field.accel(gpu, Tracer::Compute)?);
         let rays = Rays::toward_sun(&field, gpu, &mut aged, size)?;
-        field.statics.append(&mut field.movers);
         let contender = |mut accel: Accel| Ok(Box::new(Kernel::shadows(gpu, &mut accel, &rays)?) as Box<dyn Contender>);
-        let contenders = [aged, fresh, field.accel(gpu, Tracer::Compute)?].into_iter().map(contender);
+        let contenders = [aged, fresh, field.frozen_accel(gpu, Tracer::Compute)?].into_iter().map(contender);
         let traced = race(&mut contenders.collect::<Result<Vec<_>>>()?, rounds)?;
 
         let [aged, fresh, sah] = [0, 1, 2].map(|index| Some(traced[index].ms));

@@ -20,7 +20,7 @@ pub(crate) fn table(model: &Path, rounds: usize, adapter: &str) -> Result<()> {
         ("F3D, which draws no shadows", vec!["python", "-c", F3D, &model]),
         ("Antumbra", ours("auto")),
         ("Antumbra, `--tracer compute`", ours("compute")),
-        ("Blender's Cycles", blender("CYCLES")),
+        ("Blender's Cycles, on the CPU", blender("CYCLES")),
         ("Blender's EEVEE", blender("BLENDER_EEVEE")),
     ];
 

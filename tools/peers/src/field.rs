@@ -1,5 +1,6 @@
 //! The geometry that every contender is given. All of it is opaque.
 
+use std::collections::HashSet;
 use std::f32::consts::PI;
 use std::path::Path;
 
@@ -43,7 +44,7 @@ impl Field {
         let name = path.file_stem().unwrap_or_default().display().to_string();
         let (statics, movers, scene) = (Vec::new(), Vec::new(), Some(scene));
         let mut field = Self { name, meshes, statics, movers, camera: None, sun: Vec3::Y, scene };
-        field.seek(seconds);
+        field.seek(seconds)?;
         // Framed as a whole, this flat fills little of the picture.
         if field.name == "DreamApartment" {
             field.camera = Some(Camera::look_at(DVec3::new(11.0, 10.0, 2.0), DVec3::new(6.5, 0.5, -5.5), 45.0));
@@ -73,10 +74,15 @@ impl Field {
         })
     }
 
-    pub(crate) fn seek(&mut self, seconds: f64) {
-        let Some(Scene { stage, .. }) = &mut self.scene else { return };
+    pub(crate) fn seek(&mut self, seconds: f64) -> Result<()> {
+        let Some(Scene { stage, .. }) = &mut self.scene else { return Ok(()) };
         stage.seek(seconds);
         let frame = stage.prepare();
+        if !frame.deformations.is_empty() {
+            return Err(format!("{} has meshes that deform", self.name).into());
+        }
+        let changed: HashSet<_> = frame.removals.iter().chain(frame.writes.iter().map(|(slot, _)| slot)).collect();
+        self.statics.retain(|entry| !changed.contains(&entry.slot));
         let entry = |(slot, it): &(Slot, Instance)| Entry::new(*slot, MeshKey(it.mesh.index() as u32), it.pose);
         self.statics.extend(frame.writes.iter().filter(|(_, it)| !it.moving).map(entry));
         self.movers.clear();
@@ -85,6 +91,7 @@ impl Field {
         if let Some(LightKind::Directional { toward }) = frame.lights.first().map(|light| light.kind) {
             self.sun = toward.normalize();
         }
+        Ok(())
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -92,18 +99,33 @@ impl Field {
     }
 
     /// One of our tracers, with everything built and compacted, in a TLAS frame whose origin is the world's.
-    pub(crate) fn accel(&self, Gpu { device, queue, .. }: &Gpu, tracer: Tracer) -> Result<Accel> {
+    pub(crate) fn accel(&self, gpu: &Gpu, tracer: Tracer) -> Result<Accel> {
+        self.accel_with(gpu, tracer, self.statics.iter(), &self.movers)
+    }
+
+    /// The same with the movers in the static TLAS.
+    pub(crate) fn frozen_accel(&self, gpu: &Gpu, tracer: Tracer) -> Result<Accel> {
+        self.accel_with(gpu, tracer, self.entries(), &[])
+    }
+
+    fn accel_with<'a>(
+        &self,
+        Gpu { device, queue, .. }: &Gpu,
+        tracer: Tracer,
+        mut statics: impl Iterator<Item = &'a Entry>,
+        movers: &[Entry],
+    ) -> Result<Accel> {
         let mut settings = Settings::new(tracer);
-        settings.dynamic_capacity = self.movers.len() as u32;
+        settings.dynamic_capacity = movers.len() as u32;
         let mut accel = Accel::new(device, queue, settings)?;
         accel.set_meshes((0..).map(MeshKey).zip(self.meshes.iter().map(Option::as_ref)))?;
         while accel.stats().is_compacting {
             antumbra_gpu::wait(device, Some(queue.submit([])))?;
             accel.build_static(DVec3::ZERO)?;
         }
-        self.statics.iter().try_for_each(|entry| accel.set_static(*entry))?;
+        statics.try_for_each(|entry| accel.set_static(*entry))?;
         accel.build_static(DVec3::ZERO)?;
-        queue.submit(accel.build_dynamic(&self.movers)?);
+        queue.submit(accel.build_dynamic(movers)?);
         Ok(accel)
     }
 }
@@ -117,6 +139,11 @@ pub(crate) fn rows_of(Entry { pose, .. }: &Entry) -> [f32; 12] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_scene_whose_meshes_deform_is_refused() {
+        assert_eq!(Field::open("skinned").err().unwrap().to_string(), "skinned has meshes that deform");
+    }
 
     #[test]
     fn the_sphere_field_has_ten_thousand_spheres_of_512_triangles() {

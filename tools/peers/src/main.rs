@@ -30,7 +30,7 @@ const NO_PEER: &str = "this adapter has no ray queries; build with `--features p
 struct Arguments {
     #[command(subcommand)]
     table: Table,
-    /// Part of an adapter's name [default: the best]
+    /// Part of an adapter's name. F3D and Blender choose their own [default: the best]
     #[arg(long, global = true)]
     adapter: Option<String>,
     /// Of the grid of rays, or of the picture. Both sides are multiples of 8

@@ -94,10 +94,10 @@ fn origins_seen(field: &Field, camera: &Camera, (gpu, accel): (&Gpu, &mut Accel)
     Ok(gazes.iter().zip(kernel.outputs()?.as_chunks().0).map(|it| origin(it).unwrap_or_default()).collect())
 }
 
-/// The driver's own traversal: its ray queries where it has them.
+/// The driver's own traversal of one TLAS that holds everything: its ray queries where it has them.
 pub(crate) fn driver(field: &Field, gpu: &Gpu, rays: &Rays) -> Result<Box<dyn Contender>> {
     if Tracer::best_for(gpu.device.features()) == Tracer::RayQuery {
-        return Ok(Box::new(Kernel::shadows(gpu, &mut field.accel(gpu, Tracer::RayQuery)?, rays)?));
+        return Ok(Box::new(Kernel::shadows(gpu, &mut field.frozen_accel(gpu, Tracer::RayQuery)?, rays)?));
     }
     #[cfg(feature = "pipeline")]
     return Ok(Box::new(crate::pipeline::Pipeline::new(crate::driver::Driver::new(gpu, field)?, field, rays)?));

@@ -46,7 +46,7 @@ impl MoverBuilder {
         let pipeline_layout = device.create_pipeline_layout(&descriptor);
         let source = wgpu::ShaderSource::Wgsl([BVH, BUILD_MOVERS].concat().into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        let pipelines = ["place", "encode", "merge", "stack", "link"].map(|function| {
+        let pipelines = ["prepare", "encode", "merge", "raise_pyramid", "link"].map(|function| {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(function),
                 layout: Some(&pipeline_layout),
@@ -85,17 +85,17 @@ impl MoverBuilder {
         let uploaded = uploader.write(encoder, &self.header, 0, &[count, 0, 0, 0, 0, 0, 0]);
         let group = self.bind(nodes_and_instances);
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        let [place, encode, merge, stack, link] = &self.pipelines;
+        let [prepare, encode, merge, raise_pyramid, link] = &self.pipelines;
         let mut run = |pipeline, level: u32, threads: u32| {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &group, &[level * LEVEL_STRIDE]);
             pass.dispatch_workgroups(threads.min(ROW).div_ceil(WORKGROUP), threads.div_ceil(ROW), 1);
         };
-        run(place, 0, count);
+        run(prepare, 0, count);
         run(encode, 0, count);
         (0..).take_while(|&level| 4_u32.pow(level) < count).for_each(|level| run(merge, level, count));
         let layers = (0..).map(|level| (level, count / FAN.pow(level))).take_while(|&(_, length)| length > FEW);
-        layers.for_each(|(level, length)| run(stack, level, length / FAN));
+        layers.for_each(|(level, length)| run(raise_pyramid, level, length / FAN));
         run(link, 0, count);
         uploaded
     }

@@ -148,6 +148,25 @@ fn meshes_come_change_and_go_under_their_entries() {
 }
 
 #[test]
+fn a_tlas_is_not_traced_between_the_change_of_a_mesh_and_its_next_build() {
+    with_each_tracer(|rig| {
+        let ball = shapes::sphere(0.5, 8).unwrap();
+        rig.accel.set_static(cube(0)).unwrap();
+        rig.frame([cube(1)]);
+        rig.set_mesh(MeshKey(1), &ball);
+        assert_eq!(rig.casters(2), [0, 1]);
+        rig.set_mesh(CUBE, &ball);
+        assert_eq!(rig.casters(2), []);
+        rig.accel.build_static(rig.eye).unwrap();
+        assert_eq!(rig.casters(2), [0]);
+        rig.frame([cube(1)]);
+        assert_eq!(rig.casters(2), [0, 1]);
+        rig.accel.reshape_meshes(&[(CUBE, &ball)]).unwrap();
+        assert_eq!(rig.casters(2), []);
+    });
+}
+
+#[test]
 fn both_tlas_follow_an_eye_that_has_travelled_far() {
     with_each_tracer(|rig| {
         rig.accel.set_static(cube(0)).unwrap();

@@ -4,7 +4,7 @@ use wgpu::{Buffer, BufferUsages};
 use crate::error::Result;
 use crate::recording::{Named, Recorder};
 
-/// Returns a bit for each of the picture's 32 by 32 tiles.
+/// Returns a bit for each tile of a 32×32 grid over the picture.
 pub(super) fn veil_tiles(recorder: &mut Recorder) -> Result<Named<Buffer>> {
     let veiled = recorder.buffer("veiled", 32, BufferUsages::COPY_DST)?;
     recorder.encoder.clear_buffer(&veiled, 0, None);

@@ -39,6 +39,12 @@ fn a_refused_frame_is_named_by_its_cause_and_changes_nothing() {
     }
 }
 
+fn many_vertices(set: &mut Set) {
+    let mesh = Mesh::new(vec![Vertex::new(Vec3::ZERO, Vec3::Y, Vec2::ZERO); 1 << 16], vec![[0, 1, 2]]).unwrap();
+    let first = set.frame.assets.meshes.add(mesh);
+    (0..1 << 12).for_each(|_| _ = set.frame.assets.meshes.alias(first));
+}
+
 #[test]
 fn what_outgrows_a_buffer_or_a_shader_is_refused_by_name() {
     let refusal = |fill: fn(&mut Set)| {
@@ -49,11 +55,6 @@ fn what_outgrows_a_buffer_or_a_shader_is_refused_by_name() {
             other => panic!("{other:?}"),
         }
     };
-    let many_vertices = |set: &mut Set| {
-        let mesh = Mesh::new(vec![Vertex::new(Vec3::ZERO, Vec3::Y, Vec2::ZERO); 1 << 16], vec![[0, 1, 2]]).unwrap();
-        let first = set.frame.assets.meshes.add(mesh);
-        (0..1 << 12).for_each(|_| _ = set.frame.assets.meshes.alias(first));
-    };
     assert_eq!(refusal(many_vertices), "bytes of vertices on this adapter");
     let many_structures = |set: &mut Set| {
         for bits in 0..1 << 9 {
@@ -62,6 +63,17 @@ fn what_outgrows_a_buffer_or_a_shader_is_refused_by_name() {
         }
     };
     assert!(refusal(many_structures).starts_with("lines of SDF shader code"));
+}
+
+#[test]
+fn a_frame_that_fails_midway_leaves_nothing_to_pick() {
+    let mut set = Set::new(Tracer::Compute, |_| {});
+    set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
+    let middle = set.draw().place_of(0.0, 0.0, 0.0);
+    assert!(set.renderer.pick(middle).unwrap().is_some());
+    many_vertices(&mut set);
+    set.renderer.skip(&set.frame, &set.options).unwrap_err();
+    assert!(set.renderer.pick(middle).unwrap().is_none());
 }
 
 #[test]

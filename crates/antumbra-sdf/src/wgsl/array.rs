@@ -22,6 +22,7 @@ impl Body<'_> {
         let count = self.numbers.add(layout.count() as f32);
         let nearest = self.variables("SDF_FAR");
         let walk = extent.and_then(|extent| self.window(layout, bounding(extent, at), &count, &at.point));
+        // An f32 counts exactly up to 2²⁴, which is the most copies that an array may have.
         let turn = self.name('i');
         self.block(format_args!("for (var {turn} = 0.0; {turn} < {count}; {turn} += 1.0)"), |body| {
             let copy = walk.map_or(turn.clone(), |(next, mut bound)| {
