@@ -64,7 +64,7 @@ fn a_veil_covers_what_it_would_if_it_were_opaque_in_any_part_of_the_picture_and_
             let mut set = dark_set();
             set.frame.camera = antumbra_data::Camera::look_at(DVec3::new(0.0, 4.0, 9.0), DVec3::ZERO, 50.0);
             set.paint(|it| (it.color, it.alpha, it.unlit) = (Vec3::ONE.extend(0.5), alpha, true));
-            set.add(0, plane(1.3), pose);
+            set.add(0, plane(1.9), pose);
             set.measure(1).pixels.iter().filter(|pixel| pixel.x > 0.0).count()
         });
         assert!(covered[0] > 40 && covered[0].abs_diff(covered[1]) <= 2, "{covered:?}");
