@@ -33,9 +33,12 @@ fn main() -> Result<()> {
 
 fn render(kite_x: f64) -> Result<image::RgbaImage> {
     let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))?;
-    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+    // No feature is needed. This one makes rays faster on lavapipe.
+    let required_features = adapter.features() & wgpu::Features::SUBGROUP;
+    let descriptor = wgpu::DeviceDescriptor { required_features, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
 
-    // Once: the meshes, and what stands still. This device was asked for no features, so it gets the compute tracer.
+    // Once: the meshes, and what stands still. This device has no ray queries, so it gets the compute tracer.
     let mut accel = Accel::new(&device, &queue, Settings::new(Tracer::best_for(device.features())))?;
     accel.set_meshes([(MeshKey(0), Some(&Mesh::from_positions(&CORNERS, &TRIANGLES)?))])?;
     let floor = Entry::new(Slot(0), MeshKey(0), Pose::new(Mat3::IDENTITY * 4.0, DVec3::ZERO));

@@ -26,6 +26,7 @@ pub struct Accel {
     device: Device,
     queue: Queue,
     settings: Settings,
+    empty_shader: TracerShader,
     structures: Box<dyn Structures>,
     statics: Statics,
     has_static_cutouts: bool,
@@ -75,6 +76,7 @@ impl Accel {
             device: device.clone(),
             queue: queue.clone(),
             settings,
+            empty_shader: TracerShader::on(device, settings.tracer),
             structures,
             statics: Statics::default(),
             has_static_cutouts: false,
@@ -195,10 +197,10 @@ impl Accel {
     /// since, because a ray that followed its links might never end.
     pub fn shader(&self) -> TracerShader {
         TracerShader {
-            tracer: self.settings.tracer,
             has_static: self.stats.static_instances > 0 && !self.statics.is_stale,
             has_dynamic: self.stats.dynamic_instances > 0 && !self.is_dynamic_stale,
             has_cutouts: self.has_static_cutouts || self.has_dynamic_cutouts,
+            ..self.empty_shader
         }
     }
 

@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
 use antumbra_shaders::{BVH, TRACE_COMMON, TRACE_COMPUTE, TRACE_RAY_QUERY, TRACE_RAY_QUERY_CUTOUT};
-use wgpu::{BindGroupLayout, BindingType, Device, ShaderStages};
+use wgpu::{BindGroupLayout, BindingType, Device, Features, ShaderStages};
 
 use crate::Tracer;
 
@@ -18,6 +18,9 @@ pub struct TracerShader {
     pub has_dynamic: bool,
     /// Whether the host's `accept_hit` is called.
     pub has_cutouts: bool,
+    /// Whether a subgroup's rays take the compute tracer's nodes one at a time, the earliest first. Each ray still meets
+    /// the same nodes in the same order.
+    pub(crate) in_packets: bool,
 }
 
 /// What the tracer may bind. The discriminant is the binding's number.
@@ -33,7 +36,13 @@ pub(crate) enum Binding {
 impl TracerShader {
     /// The variant for an empty scene.
     pub fn new(tracer: Tracer) -> Self {
-        Self { tracer, has_static: false, has_dynamic: false, has_cutouts: false }
+        Self { tracer, has_static: false, has_dynamic: false, has_cutouts: false, in_packets: false }
+    }
+
+    /// The same for a device. Lavapipe loads a node that all lanes share much faster than one for each.
+    pub(crate) fn on(device: &Device, tracer: Tracer) -> Self {
+        let is_lavapipe = antumbra_gpu::adapter_class(&device.adapter_info()) == "lavapipe";
+        Self { in_packets: is_lavapipe && device.features().contains(Features::SUBGROUP), ..Self::new(tracer) }
     }
 
     /// The text that defines `Ray`, `Hit`, `NO_SLOT`, `occluded`, `closest_hit` and `closest_cutout`, with its bindings in `group`. It may
@@ -58,6 +67,8 @@ impl TracerShader {
                 "\n{BVH}\n{TRACE_COMPUTE}\nfn bvh_accepts(instance: u32, hit: Hit) -> bool {{\n    return {};\n}}\n",
                 if self.has_cutouts { asked } else { "true" }
             );
+            let turn = if self.in_packets { "subgroupMin(link)" } else { "link" };
+            let _ = write!(text, "\nfn bvh_turn(link: u32) -> u32 {{\n    return {turn};\n}}\n");
         }
         text + &self.entry_points()
     }
@@ -148,7 +159,7 @@ mod tests {
     fn an_empty_tlas_is_not_queried_and_an_opaque_scene_accepts_every_hit_unasked() {
         for tracer in [Tracer::RayQuery, Tracer::Compute] {
             for [has_static, has_dynamic, has_cutouts] in (0..8).map(|bits| [1, 2, 4].map(|bit| bits & bit != 0)) {
-                let wgsl = TracerShader { tracer, has_static, has_dynamic, has_cutouts }.wgsl(0);
+                let wgsl = TracerShader { has_static, has_dynamic, has_cutouts, ..TracerShader::new(tracer) }.wgsl(0);
                 assert_eq!(wgsl.contains("(static_tlas,") || wgsl.contains("(BVH_STATIC,"), has_static);
                 assert_eq!(wgsl.contains("(dynamic_tlas,") || wgsl.contains("BVH_END, ray"), has_dynamic);
                 assert_eq!(wgsl.contains("accept_hit("), has_cutouts && (has_static || has_dynamic));

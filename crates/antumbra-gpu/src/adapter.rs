@@ -6,7 +6,7 @@ const ADVICE: &str = "Install your GPU's current driver or, to render without a 
                       (conda-forge: mesa-lavapipe and libvulkan-loader; Debian 12: mesa-vulkan-drivers from backports)";
 
 /// An open device that meets the [`FLOOR`], with the adapter's full limits, and with ray queries and timestamps where
-/// the adapter has them.
+/// the adapter has them. On lavapipe it has subgroups too, for the compute tracer.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Gpu {
@@ -72,7 +72,8 @@ impl Gpu {
         // SAFETY: wgpu asks this of anyone who uses ray queries, as its own checks of them may have holes. The
         // conformance suite runs them under the Vulkan validation layers.
         let experimental_features = unsafe { wgpu::ExperimentalFeatures::enabled() };
-        let optional = Features::EXPERIMENTAL_RAY_QUERY | Features::TIMESTAMP_QUERY;
+        let mut optional = Features::EXPERIMENTAL_RAY_QUERY | Features::TIMESTAMP_QUERY;
+        optional.set(Features::SUBGROUP, adapter_class(&info) == "lavapipe");
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("antumbra"),
             required_features: FLOOR | (adapter.features() & optional),

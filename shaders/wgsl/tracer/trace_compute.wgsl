@@ -1,5 +1,5 @@
-// The compute tracer. `antumbra-accel` builds its trees, and declares `bvh_nodes`, `bvh_instances`, `bvh_quads` and
-// `bvh_accepts` beside this text.
+// The compute tracer. `antumbra-accel` builds its trees, and declares `bvh_nodes`, `bvh_instances`, `bvh_quads`,
+// `bvh_accepts` and `bvh_turn` beside this text.
 
 // A ray, ready for boxes: it crosses the plane at `p` at the distance `p * inverse + offset`.
 struct BvhSlabs {
@@ -53,11 +53,12 @@ fn bvh_shear(origin: vec3f, direction: vec3f, inverse: vec3f) -> BvhShear {
     return shear;
 }
 
-// Tests one node's box, unless the cursor is at a leaf or at `end`. A centre and a half size give the near and the far
-// planes by multiply-adds alone.
+// Tests one node's box, unless the cursor is at a leaf or at `end`, or it is another node's turn. A centre and a half
+// size give the near and the far planes by multiply-adds alone.
 fn bvh_step(cursor: ptr<function, BvhCursor>, end: u32, slabs: BvhSlabs, reach: f32) {
     if (*cursor).link < BVH_LEAF && (*cursor).link != end {
-        let node = bvh_node((*cursor).link);
+        let turn = bvh_turn((*cursor).link);
+        let node = bvh_node(turn);
         let middle = fma(node.centre, slabs.inverse, slabs.offset);
         let near = fma(-node.half_size, abs(slabs.inverse), middle);
         let far = fma(node.half_size, abs(slabs.inverse), middle);
@@ -65,7 +66,9 @@ fn bvh_step(cursor: ptr<function, BvhCursor>, end: u32, slabs: BvhSlabs, reach: 
         // The padding covers the rounding that grows with the box's place, and this what grows with the distance: three
         // roundings and a division that may be 2.5 ulp out, at either end (after Ize, "Robust BVH Ray Traversal", 2013).
         let leave = min(min(far.x, far.y), min(far.z, reach)) * 1.0000012;
-        *cursor = BvhCursor(select(node.skip, node.link, enter <= leave), node.skip);
+        if turn == (*cursor).link {
+            *cursor = BvhCursor(select(node.skip, node.link, enter <= leave), node.skip);
+        }
     }
 }
 

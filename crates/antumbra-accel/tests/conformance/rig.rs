@@ -12,8 +12,11 @@ const HOST: &str = "
         return (slot + triangle) % 2u == 0u && barycentrics.x < 0.5;
     }
 
-    @compute @workgroup_size(1)
+    @compute @workgroup_size(64)
     fn main(@builtin(global_invocation_id) id: vec3u) {
+        if 2u * id.x >= arrayLength(&words) {
+            return;
+        }
         let ray = Ray(words[2u * id.x].xyz, words[2u * id.x + 1u].xyz, words[2u * id.x].w);
         let hit = closest_hit(ray);
         words[2u * id.x] = vec4f(select(f32(hit.slot), -1.0, hit.slot == NO_SLOT), f32(hit.triangle), hit.barycentrics);
@@ -61,12 +64,15 @@ fn place_of(slot: u32) -> DVec3 {
     DVec3::new((slot % 100).into(), 0.0, (slot / 100).into()) * 2.0
 }
 
-/// Runs `test` on empty structures that have the mesh [`CUBE`], once for each tracer.
+/// Runs `test` on empty structures that have the mesh [`CUBE`], once for each tracer, and once more for the compute
+/// tracer as GPUs run it: without packets.
 pub(crate) fn with_each_tracer(test: impl Fn(&mut Rig)) {
     // Lavapipe has both.
     let gpu = Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}"));
-    for tracer in [Tracer::Compute, Tracer::RayQuery] {
-        println!("with the {} tracer", tracer.name());
+    let mut bare = gpu.clone();
+    (bare.device, bare.queue) = pollster::block_on(gpu.adapter.request_device(&Default::default())).unwrap();
+    for (tracer, gpu) in [(Tracer::Compute, &gpu), (Tracer::Compute, &bare), (Tracer::RayQuery, &gpu)] {
+        println!("with the {} tracer and {:?}", tracer.name(), gpu.device.features());
         let accel = Accel::new(&gpu.device, &gpu.queue, Settings::new(tracer)).unwrap();
         let mut rig = Rig { gpu: gpu.clone(), accel, tracer, eye: DVec3::ZERO, cutout_distances: Vec::new() };
         rig.set_mesh(CUBE, &shapes::cuboid(Vec3::ONE).unwrap());
@@ -113,7 +119,7 @@ impl Rig {
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &own, &[]);
         pass.set_bind_group(1, self.accel.bind_group(), &[]);
-        pass.dispatch_workgroups(rays.len() as u32, 1, 1);
+        pass.dispatch_workgroups(rays.len().div_ceil(64) as u32, 1, 1);
         drop(pass);
         queue.submit([encoder.finish()]);
 

@@ -167,6 +167,16 @@ fn a_tlas_is_not_traced_between_the_change_of_a_mesh_and_its_next_build() {
 }
 
 #[test]
+fn only_the_compute_tracer_on_a_device_with_subgroups_walks_in_packets() {
+    let seen = Mutex::new(Vec::new());
+    with_each_tracer(|rig| {
+        rig.frame([cube(0)]);
+        seen.lock().unwrap().push(rig.accel.shader().wgsl(0).contains("subgroupMin"));
+    });
+    assert_eq!(seen.into_inner().unwrap(), [true, false, false]);
+}
+
+#[test]
 fn both_tlas_follow_an_eye_that_has_travelled_far() {
     with_each_tracer(|rig| {
         rig.accel.set_static(cube(0)).unwrap();
