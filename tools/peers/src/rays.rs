@@ -121,7 +121,7 @@ pub(crate) fn race(contenders: &mut [Box<dyn Contender>], rounds: usize) -> Resu
         }
     }
     let first = contenders[0].outputs()?;
-    let standing = |(contender, times): (&Box<dyn Contender>, _)| {
+    let standing = |(contender, times): (&dyn Contender, _)| {
         let outputs = contender.outputs()?;
         let disagreements = outputs.iter().zip(&first).filter(|(a, b)| a != b || **a > 1).count();
         if disagreements * 1_000_000 > MOST_DISAGREEMENTS * first.len() {
@@ -129,7 +129,7 @@ pub(crate) fn race(contenders: &mut [Box<dyn Contender>], rounds: usize) -> Resu
         }
         Ok(Standing { ms: median(times), blocked: outputs.iter().sum(), disagreements })
     };
-    contenders.iter().zip(times).map(standing).collect()
+    contenders.iter().map(Box::as_ref).zip(times).map(standing).collect()
 }
 
 pub(crate) struct Standing {
