@@ -1,6 +1,6 @@
 use wgpu::{Adapter, AdapterInfo, Backends, DeviceType, Features};
 
-use crate::{FLOOR, gaps};
+use crate::{FLOOR, gaps, short_limits};
 
 const ADVICE: &str = "Install your GPU's current driver or, to render without a GPU, lavapipe from Mesa 25 or later \
                       (conda-forge: mesa-lavapipe and libvulkan-loader; Debian 12: mesa-vulkan-drivers from backports)";
@@ -35,7 +35,7 @@ pub enum OpenError {
         /// The adapters that there are.
         found: Vec<String>,
     },
-    /// The best adapter is below the [`FLOOR`].
+    /// The best adapter is below the [`FLOOR`], or has [limits that are short](short_limits).
     #[error("the adapter {adapter} lacks {}. {ADVICE}", gaps.join(", "))]
     BelowFloor {
         /// Its name and driver.
@@ -51,6 +51,8 @@ pub enum OpenError {
 impl Gpu {
     /// Opens the best of the [`adapters`] whose name or [class](adapter_class) contains `name`, in any case. Without a
     /// name, `WGPU_ADAPTER_NAME` serves as one.
+    ///
+    /// It fails if there is no such adapter, if that lacks a feature or a limit of the floor, or if its driver refuses.
     pub fn open(name: Option<&str>) -> Result<Self, OpenError> {
         let name = name.map(str::to_owned).or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok()).unwrap_or_default();
         let (instance, adapters) = enumerate();
@@ -62,7 +64,7 @@ impl Gpu {
             let found: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
             return Err(if found.is_empty() { OpenError::NoAdapter } else { OpenError::NoSuchAdapter { name, found } });
         };
-        let (info, gaps) = (adapter.get_info(), gaps(adapter.features()));
+        let (info, gaps) = (adapter.get_info(), all_gaps(adapter));
         if !gaps.is_empty() {
             return Err(OpenError::BelowFloor { adapter: format!("{} ({})", info.name, info.driver_info), gaps });
         }
@@ -92,6 +94,10 @@ pub fn adapters() -> Vec<Adapter> {
     enumerate().1
 }
 
+fn all_gaps(adapter: &Adapter) -> Vec<&'static str> {
+    [gaps(adapter.features()), short_limits(&adapter.limits())].concat()
+}
+
 fn enumerate() -> (wgpu::Instance, Vec<Adapter>) {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // Indirect draws come from our own culling pass, so checking them would only add a pass to each frame.
@@ -101,7 +107,7 @@ fn enumerate() -> (wgpu::Instance, Vec<Adapter>) {
     let order = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
     adapters.sort_by_key(|adapter| {
         let kind = adapter.get_info().device_type;
-        (!adapter.features().contains(FLOOR), order.iter().position(|it| *it == kind).unwrap_or(order.len()))
+        (!all_gaps(adapter).is_empty(), order.iter().position(|listed| *listed == kind).unwrap_or(order.len()))
     });
     (instance, adapters)
 }

@@ -18,11 +18,13 @@ mod floor;
 mod growing;
 mod pool;
 mod readback;
+#[doc(hidden)]
+pub mod testing;
 mod uploader;
 
 pub use adapter::{Gpu, OpenError, adapter_class, adapters};
 pub use error::{GpuError, catch, wait};
-pub use floor::{FLOOR, gaps};
+pub use floor::{FLOOR, gaps, short_limits};
 pub use growing::GrowingBuffer;
 pub use pool::Pool;
 pub use readback::{read_buffer, read_texture};

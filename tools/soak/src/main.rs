@@ -84,8 +84,9 @@ mod tests {
 
     #[test]
     fn after_hundreds_of_edits_the_picture_is_that_of_a_fresh_renderer() {
-        let gpu = Gpu::open(Some("lavapipe")).unwrap();
-        for tracer in [Tracer::Compute, Tracer::RayQuery] {
+        let gpu = antumbra_gpu::testing::open();
+        let querying = antumbra_gpu::testing::has_ray_queries(&gpu).then_some(Tracer::RayQuery);
+        for tracer in [Tracer::Compute].into_iter().chain(querying) {
             let (_, comparison) = soak(&gpu, tracer, 300).unwrap();
             assert!(comparison.is_within(Tolerance::default()), "{comparison}");
         }

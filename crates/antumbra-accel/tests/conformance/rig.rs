@@ -1,6 +1,6 @@
 use antumbra_accel::{Accel, Entry, MeshKey, Settings, Tracer};
 use antumbra_data::{Mesh, Pose, Slot, shapes};
-use antumbra_gpu::Gpu;
+use antumbra_gpu::{Gpu, testing};
 use glam::{DVec3, Mat3, Vec2, Vec3};
 use wgpu::util::DeviceExt;
 
@@ -67,11 +67,11 @@ fn place_of(slot: u32) -> DVec3 {
 /// Runs `test` on empty structures that have the mesh [`CUBE`], once for each tracer, and once more for the compute
 /// tracer as GPUs run it: without packets.
 pub(crate) fn with_each_tracer(test: impl Fn(&mut Rig)) {
-    // Lavapipe has both.
-    let gpu = Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}"));
+    let gpu = testing::open();
     let mut bare = gpu.clone();
     (bare.device, bare.queue) = pollster::block_on(gpu.adapter.request_device(&Default::default())).unwrap();
-    for (tracer, gpu) in [(Tracer::Compute, &gpu), (Tracer::Compute, &bare), (Tracer::RayQuery, &gpu)] {
+    let querying = testing::has_ray_queries(&gpu).then_some((Tracer::RayQuery, &gpu));
+    for (tracer, gpu) in [(Tracer::Compute, &gpu), (Tracer::Compute, &bare)].into_iter().chain(querying) {
         println!("with the {} tracer and {:?}", tracer.name(), gpu.device.features());
         let accel = Accel::new(&gpu.device, &gpu.queue, Settings::new(tracer)).unwrap();
         let mut rig = Rig { gpu: gpu.clone(), accel, tracer, eye: DVec3::ZERO, cutout_distances: Vec::new() };

@@ -91,8 +91,10 @@ fn stage(seed: u64) -> Stage {
 
 #[test]
 fn after_any_edits_each_instance_is_in_exactly_the_right_tlas_or_counted_as_left_out() {
-    let Gpu { device, queue, .. } = Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}"));
-    for (tracer, seed) in [(Tracer::Compute, 1), (Tracer::RayQuery, 2)] {
+    let gpu = antumbra_gpu::testing::open();
+    let querying = antumbra_gpu::testing::has_ray_queries(&gpu).then_some((Tracer::RayQuery, 2));
+    let Gpu { device, queue, .. } = gpu;
+    for (tracer, seed) in [(Tracer::Compute, 1)].into_iter().chain(querying) {
         let (mut settings, mut options) = (Settings::default(), Options::default());
         (settings.tracer, settings.dynamic_capacity) = (Some(tracer), CAPACITY as u32);
         (options.view, options.samples) = (View::Shadow, Samples::One);

@@ -2,7 +2,7 @@ use antumbra_data::{
     Camera, FrameData, Instance, Light, Material, MaterialId, Mesh, Pose, Sdf, SdfId, Sky, Slot, shapes,
 };
 use antumbra_frame::{FrameStats, Options, Renderer, Samples, Settings, Tracer, View};
-use antumbra_gpu::Gpu;
+use antumbra_gpu::{Gpu, testing};
 use antumbra_sdf::{Node, Shape};
 use glam::{DVec2, DVec3, Mat3, Vec2, Vec3, Vec4};
 
@@ -37,7 +37,8 @@ pub(crate) fn with_each_tracer(test: impl Fn(Set)) {
 }
 
 pub(crate) fn with_each_tracer_and(adjust: impl Fn(&mut Settings), test: impl Fn(Set)) {
-    for tracer in [Tracer::Compute, Tracer::RayQuery] {
+    let querying = testing::has_ray_queries(&testing::open()).then_some(Tracer::RayQuery);
+    for tracer in [Tracer::Compute].into_iter().chain(querying) {
         println!("with the {} tracer", tracer.name());
         test(Set::new(tracer, &adjust));
     }
@@ -64,8 +65,7 @@ impl Set {
         frame.camera = Camera::look_at(DVec3::Y * 10.0, DVec3::ZERO, 45.0);
         frame.lights.push(Light::directional(Vec3::new(1.0, 1.0, 0.0), Vec3::splat(3.0)));
         let material = frame.assets.materials.add(Material::default());
-        // Lavapipe has both tracers.
-        let gpu = Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}"));
+        let gpu = testing::open();
         let renderer = Renderer::new(&gpu.device, &gpu.queue, settings).unwrap();
         Self { gpu, renderer, frame, options, size: [96, 96], material, stats: FrameStats::default() }
     }

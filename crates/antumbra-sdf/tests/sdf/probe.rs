@@ -22,7 +22,7 @@ pub(crate) struct Answer {
 
 /// Runs `wgsl`'s entry point for each of `count` results. Those are binding 0, and the inputs follow.
 pub(crate) fn run<T: Pod>(wgsl: &str, inputs: &[&[u8]], count: usize) -> Vec<T> {
-    let Gpu { device, queue, .. } = &Gpu::open(Some("lavapipe")).unwrap_or_else(|error| panic!("{error}"));
+    let Gpu { device, queue, .. } = &antumbra_gpu::testing::open();
     let source = wgpu::ShaderSource::Wgsl(wgsl.into());
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,

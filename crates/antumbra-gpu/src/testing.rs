@@ -1,0 +1,36 @@
+//! The adapter that this workspace's tests draw on. It is no part of the public API.
+
+use std::io::Write;
+
+use crate::{Gpu, adapter_class};
+
+/// `ANTUMBRA_TEST_ADAPTER` if it is set. Otherwise lavapipe on Linux, where cargo's runner provides it, and elsewhere
+/// the empty name, which takes the best adapter.
+pub fn adapter_name() -> String {
+    let usual = if cfg!(target_os = "linux") { "lavapipe" } else { "" };
+    std::env::var("ANTUMBRA_TEST_ADAPTER").unwrap_or_else(|_| usual.to_owned())
+}
+
+/// Opens that adapter, and panics if it cannot.
+pub fn open() -> Gpu {
+    Gpu::open(Some(&adapter_name()))
+        .unwrap_or_else(|error| panic!("{error}\nANTUMBRA_TEST_ADAPTER names the adapter that tests draw on"))
+}
+
+/// Whether the running test can try ray queries. If it cannot, this says so. It panics on a lavapipe without them, so
+/// that the usual run never loses those tests.
+pub fn has_ray_queries(gpu: &Gpu) -> bool {
+    let (info, has_them) =
+        (gpu.adapter.get_info(), gpu.device.features().contains(wgpu::Features::EXPERIMENTAL_RAY_QUERY));
+    if !has_them {
+        assert!(adapter_class(&info) != "lavapipe", "this lavapipe has no ray queries: {}", info.driver_info);
+        say_untested(&format!("the ray-query tracer, as {} has no ray queries", info.name));
+    }
+    has_them
+}
+
+/// Says what the running test leaves out. It writes past the harness, which hides what a passing test prints.
+pub fn say_untested(what: &str) {
+    let line = format!("NOT TESTED in {}: {what}\n", std::thread::current().name().unwrap_or("a test"));
+    let _ = std::io::stderr().write_all(line.as_bytes());
+}
