@@ -91,6 +91,8 @@ fn triangle(device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::Blas {
 
 #[test]
 fn each_frames_build_has_a_time() -> Result<()> {
-    assert!(matches!(build_times()?[..], [first, _, _] if first > 0.0));
+    if antumbra_gpu::testing::has_ray_queries(&antumbra_gpu::testing::open()) {
+        assert!(matches!(build_times()?[..], [first, _, _] if first > 0.0));
+    }
     Ok(())
 }

@@ -6,6 +6,9 @@ pub struct FrameTimes {
     pub frame: u64,
     /// Its passes and builds, in the order in which they were recorded.
     pub spans: Vec<Span>,
+    /// Whether all its timestamps can be true. Some drivers give zeros, error values or an earlier frame's ticks. A span
+    /// with such a stamp has no duration here, so the times of a frame that is not valid are too low.
+    pub is_valid: bool,
 }
 
 /// One pass or one build.
@@ -28,20 +31,26 @@ pub struct Span {
 pub(crate) struct Stamps {
     pub(crate) name: &'static str,
     pub(crate) is_build: bool,
-    pub(crate) begin: f64,
-    pub(crate) end: f64,
+    /// Its beginning and its end, unless they cannot be true.
+    pub(crate) interval: Option<[f64; 2]>,
 }
 
 impl FrameTimes {
     /// Applies the previous-frame rule: a build that is queued behind the frame before it is not charged for the wait.
     /// It takes max(0, B − max(A, P)), between its stamps A and B, where P is when that frame ended.
-    pub(crate) fn new(frame: u64, stamps: impl Iterator<Item = Stamps>, previous: Option<(u64, f64)>) -> Self {
+    pub(crate) fn new(frame: u64, stamps: &[Stamps], previous: Option<(u64, f64)>) -> Self {
         let previous_end = previous.filter(|(number, _)| number + 1 == frame).map_or(f64::MIN, |(_, end)| end);
-        let span = |Stamps { name, is_build, begin, end }| {
+        let latest = stamps.iter().filter_map(|span| Some(span.interval?[1])).fold(0.0, f64::max);
+        let span = |&Stamps { name, is_build, interval }| {
+            let [begin, end] = interval.unwrap_or([latest; 2]);
             let start = if is_build { begin.max(previous_end).min(end) } else { begin };
             Span { name, start, duration: (end - start).max(0.0), is_build }
         };
-        Self { frame, spans: stamps.map(span).collect() }
+        Self {
+            frame,
+            spans: stamps.iter().map(span).collect(),
+            is_valid: stamps.iter().all(|span| span.interval.is_some()),
+        }
     }
 
     /// The sum of the spans called `name`, if there are any.
@@ -69,8 +78,8 @@ mod tests {
     /// Frame 8: a build between markers at 10 and 14 ms, then passes from 15 to 17 and from 18 to 21.
     fn after(previous: Option<(u64, f64)>) -> FrameTimes {
         let stamps = [("build", true, 10.0, 14.0), ("draw", false, 15.0, 17.0), ("draw", false, 18.0, 21.0)];
-        let stamps = stamps.map(|(name, is_build, begin, end)| Stamps { name, is_build, begin, end });
-        FrameTimes::new(8, stamps.into_iter(), previous)
+        let stamps = stamps.map(|(name, is_build, begin, end)| Stamps { name, is_build, interval: Some([begin, end]) });
+        FrameTimes::new(8, &stamps, previous)
     }
 
     #[test]
@@ -78,6 +87,13 @@ mod tests {
         assert_eq!(after(Some((7, 9.0))).milliseconds("build"), Some(4.0));
         assert_eq!(after(Some((7, 13.5))).milliseconds("build"), Some(0.5));
         assert_eq!(after(Some((7, 14.5))).milliseconds("build"), Some(0.0));
+    }
+
+    #[test]
+    fn a_span_without_true_stamps_adds_no_time_and_makes_its_frame_invalid() {
+        let stamps = [None, Some([15.0, 17.0])].map(|interval| Stamps { name: "draw", is_build: false, interval });
+        let times = FrameTimes::new(8, &stamps, None);
+        assert_eq!((times.is_valid, times.total(), after(None).is_valid), (false, 2.0, true));
     }
 
     #[test]

@@ -1,5 +1,5 @@
-//! GPU times for passes, and for TLAS builds, in any wgpu program. It never stalls: a frame's times arrive when its
-//! work has finished, some frames later.
+//! GPU times for passes, and for TLAS builds, in any wgpu program. It never waits for your work: a frame's times
+//! arrive when that has finished, some frames later.
 //!
 //! A build is not a pass, so it takes no timestamps, and a GPU may run it beside unrelated passes. Only a pass that
 //! reads the result is ordered against it. [`Timer::bracket`] therefore puts it between two **marker passes** that do.
@@ -22,6 +22,7 @@
 
 mod frame_times;
 mod marker;
+mod sheet;
 mod timer;
 mod trace;
 

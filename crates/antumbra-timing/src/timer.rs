@@ -1,10 +1,11 @@
 use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use wgpu::{Buffer, BufferUsages, CommandBuffer, CommandEncoder, Device, QuerySet, Queue};
+use wgpu::{CommandBuffer, CommandEncoder, Device, PollStatus, PollType, QuerySet, Queue};
 
 use crate::frame_times::Stamps;
 use crate::marker::Markers;
+use crate::sheet::Sheet;
 use crate::{Built, FrameTimes};
 
 /// Hands out timestamp writes, and reads them back when they are ready.
@@ -13,6 +14,7 @@ use crate::{Built, FrameTimes};
 #[derive(Debug)]
 pub struct Timer {
     device: Device,
+    queue: Queue,
     milliseconds_per_tick: f64,
     markers: Markers,
     frame: u64,
@@ -23,20 +25,7 @@ pub struct Timer {
     previous: Option<(u64, f64)>,
 }
 
-const SPANS: u32 = 128;
 const FRAMES: usize = 8;
-
-/// One frame's timestamps, on their way from the GPU.
-#[derive(Debug)]
-struct Sheet {
-    queries: QuerySet,
-    resolved: Buffer,
-    readable: Buffer,
-    frame: u64,
-    /// Each span's name, and whether it is a build.
-    spans: Vec<(&'static str, bool)>,
-    mapped: Arc<OnceLock<bool>>,
-}
 
 impl Timer {
     /// What the device must have been asked for.
@@ -46,6 +35,7 @@ impl Timer {
     pub fn new(device: &Device, queue: &Queue) -> Option<Self> {
         device.features().contains(Self::FEATURES).then(|| Self {
             device: device.clone(),
+            queue: queue.clone(),
             milliseconds_per_tick: f64::from(queue.get_timestamp_period()) / 1e6,
             markers: Markers::default(),
             frame: 0,
@@ -98,71 +88,67 @@ impl Timer {
     /// Ends the frame, in the last encoder that it submits, and returns the frame's number.
     pub fn end_frame(&mut self, encoder: &mut CommandEncoder) -> u64 {
         if let Some(mut sheet) = self.recording.take() {
-            let count = 2 * sheet.spans.len() as u32;
-            encoder.resolve_query_set(&sheet.queries, 0..count, &sheet.resolved, 0);
-            encoder.copy_buffer_to_buffer(&sheet.resolved, 0, &sheet.readable, 0, u64::from(count * wgpu::QUERY_SIZE));
-            let mapped = Arc::clone(&sheet.mapped);
-            encoder.map_buffer_on_submit(&sheet.readable, wgpu::MapMode::Read, .., move |result| {
-                mapped.get_or_init(|| result.is_ok());
-            });
-            sheet.frame = self.frame;
+            sheet.close(self.frame, encoder);
             self.waiting.push_back(sheet);
         }
         self.frame += 1;
         self.frame - 1
     }
 
-    /// Forgets the spans of a frame whose commands will not be submitted after all.
+    /// Forgets the spans of a frame whose commands will not be submitted after all. A frame that has been ended is
+    /// forgotten when its last encoder is dropped unsubmitted.
     pub fn abandon_frame(&mut self) {
         self.recording = None;
     }
 
     /// The oldest frame that has not been returned yet, if the GPU has finished it. wgpu notices that in any `submit`
     /// or `poll`.
+    ///
+    /// This submits a small copy of the timestamps. On an idle GPU it waits for that copy, so that a caller who has
+    /// waited for the GPU gets the times at once. It never waits behind other work: a later call returns them then.
     pub fn finished(&mut self) -> Option<FrameTimes> {
-        let mut sheet = self.waiting.pop_front_if(|sheet| sheet.mapped.get().is_some())?;
-        let bytes = sheet.readable.get_mapped_range(..).ok()?;
-        let tick = |index: usize| bytemuck::pod_read_unaligned::<u64>(&bytes[8 * index..][..8]);
-        let first = *self.first_tick.get_or_insert(tick(0));
-        let time = |index| tick(index).wrapping_sub(first).cast_signed() as f64 * self.milliseconds_per_tick;
-        let spans = sheet.spans.drain(..).zip((0..).step_by(2));
-        let stamps = spans.map(|((name, is_build), at)| Stamps { name, is_build, begin: time(at), end: time(at + 1) });
-        let times = FrameTimes::new(sheet.frame, stamps, self.previous);
-        self.previous = Some((times.frame, times.end()));
-        drop(bytes);
-        sheet.readable.unmap();
-        self.spare.push(Sheet { mapped: Arc::default(), ..sheet });
+        self.waiting.retain(|sheet| !sheet.is_lost());
+        self.resolve_finished_frames();
+        let mut sheet = self.waiting.pop_front_if(|sheet| sheet.is_readable())?;
+        let stamps = sheet.read()?.into_iter().map(|(name, is_build, ticks)| {
+            let interval = ticks.map(|ticks| {
+                let first = *self.first_tick.get_or_insert(ticks[0]);
+                ticks.map(|tick| tick.wrapping_sub(first).cast_signed() as f64 * self.milliseconds_per_tick)
+            });
+            Stamps { name, is_build, interval }
+        });
+        let times = FrameTimes::new(sheet.frame, &stamps.collect::<Vec<_>>(), self.previous);
+        self.previous = times.is_valid.then(|| (times.frame, times.end()));
+        self.spare.push(sheet);
         Some(times)
+    }
+
+    /// Metal gives zeros or old ticks for queries that are resolved before their submission has finished.
+    fn resolve_finished_frames(&mut self) {
+        if !self.waiting.iter().any(Sheet::is_due) {
+            return;
+        }
+        let is_idle = self.poll(PollType::Poll).is_some_and(|status| status.is_queue_empty());
+        let descriptor = wgpu::CommandEncoderDescriptor { label: Some("timestamps") };
+        let mut encoder = self.device.create_command_encoder(&descriptor);
+        self.waiting.iter_mut().filter(|sheet| sheet.is_due()).for_each(|sheet| sheet.resolve(&mut encoder));
+        let submission_index = Some(self.queue.submit([encoder.finish()]));
+        if is_idle {
+            self.poll(PollType::Wait { submission_index, timeout: None });
+        }
+    }
+
+    fn poll(&self, kind: PollType) -> Option<PollStatus> {
+        // `poll` reports a lost device by panicking.
+        catch_unwind(AssertUnwindSafe(|| self.device.poll(kind))).ok()?.ok()
     }
 
     /// Adds a span to the frame, and returns the first of its two queries.
     fn span(&mut self, name: &'static str, is_build: bool) -> Option<(&QuerySet, u32)> {
+        self.waiting.retain(|sheet| !sheet.is_lost());
         if self.recording.is_none() && self.waiting.len() < FRAMES {
             self.recording = Some(self.spare.pop().unwrap_or_else(|| Sheet::new(&self.device)));
         }
-        let sheet = self.recording.as_mut().filter(|sheet| sheet.spans.len() < SPANS as usize)?;
-        sheet.spans.push((name, is_build));
-        Some((&sheet.queries, 2 * (sheet.spans.len() as u32 - 1)))
-    }
-}
-
-impl Sheet {
-    fn new(device: &Device) -> Self {
-        let (label, count) = (Some("timestamps"), 2 * SPANS);
-        let size = u64::from(count * wgpu::QUERY_SIZE);
-        let buffer =
-            |usage| device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false });
-        Self {
-            queries: device.create_query_set(&wgpu::QuerySetDescriptor {
-                label,
-                ty: wgpu::QueryType::Timestamp,
-                count,
-            }),
-            resolved: buffer(BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
-            readable: buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST),
-            frame: 0,
-            spans: Vec::new(),
-            mapped: Arc::default(),
-        }
+        self.recording.as_mut()?.add(name, is_build)
     }
 }

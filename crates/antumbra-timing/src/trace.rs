@@ -27,7 +27,7 @@ mod tests {
     fn a_span_becomes_a_complete_event_in_microseconds() -> serde_json::Result<()> {
         let span = Span { name: "a \"build\"", start: 2.0, duration: 0.5, is_build: true };
         let trace: serde_json::Value =
-            serde_json::from_str(&chrome_trace([&FrameTimes { frame: 3, spans: vec![span] }]))?;
+            serde_json::from_str(&chrome_trace([&FrameTimes { frame: 3, spans: vec![span], is_valid: true }]))?;
         let expected = json!({
             "ph": "X", "name": "a \"build\"", "pid": 1, "tid": 2, "ts": 2000.0, "dur": 500.0, "args": {"frame": 3},
         });
