@@ -5,6 +5,9 @@ use antumbra_import::{Importer, Scene};
 use crate::Result;
 use crate::output::check_kept;
 
+/// Before a name, it asks for the reference scene, whatever lies in the current folder.
+const REFERENCE: &str = "reference:";
+
 /// What a `SCENE` argument names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum SceneSource {
@@ -12,10 +15,19 @@ pub(crate) enum SceneSource {
     File(PathBuf),
 }
 
+/// One of a scene's files is also an output of the command.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Overwrites(String);
+
 impl SceneSource {
+    /// A reference scene wins over a file or a folder of its name, with a warning.
     pub(crate) fn find(argument: &Path) -> Result<Self> {
+        if let Some(ambiguity) = ambiguity_of(argument) {
+            tracing::warn!("{ambiguity}. The reference scene is taken");
+        }
         let (text, names) = (argument.to_string_lossy(), || antumbra_scenes::all().map(|scene| scene.name));
-        if let Some(name) = names().find(|name| *name == text) {
+        if let Some(name) = names().find(|name| *name == text.strip_prefix(REFERENCE).unwrap_or(&text)) {
             return Ok(Self::Reference(name));
         }
         if argument.is_file() {
@@ -39,18 +51,27 @@ impl SceneSource {
     }
 
     pub(crate) fn open(&self, importer: &Importer) -> Result<Scene> {
+        let kept = |file: &PathBuf| check_kept(file).map_err(|error| Overwrites(error.to_string()));
         let scene = match self {
             Self::Reference(name) => importer.open_with(format!("{name}.ron").as_ref(), &antumbra_scenes::read)?,
-            Self::File(path) => importer.open(path)?,
+            Self::File(path) => kept(path).map(|()| importer.open(path))??,
         };
-        scene.files.iter().try_for_each(|file| check_kept(file)).map(|()| scene)
+        scene.files.iter().try_for_each(kept)?;
+        Ok(scene)
     }
 }
 
+/// What to tell the user, if the argument names both a reference scene and something on the disk.
+pub(crate) fn ambiguity_of(argument: &Path) -> Option<String> {
+    let name = antumbra_scenes::all().map(|scene| scene.name).find(|name| argument.as_os_str() == *name)?;
+    let kind = if argument.metadata().ok()?.is_dir() { "folder" } else { "file" };
+    Some(format!("`{name}` is both a reference scene and a {kind} here; write `./{name}` or `{REFERENCE}{name}`"))
+}
+
 /// Refuses two scenes that would share a golden or a baseline.
-pub(crate) fn check_distinct(scenes: &[SceneSource]) -> Result<()> {
+pub(crate) fn check_distinct(names: impl IntoIterator<Item = String>) -> Result<()> {
     let mut seen = std::collections::HashSet::new();
-    match scenes.iter().map(SceneSource::name).find(|name| !seen.insert(name.to_lowercase())) {
+    match names.into_iter().find(|name| !seen.insert(name.to_lowercase())) {
         Some(name) => Err(format!("two of the scenes are called {name:?}; rename one").into()),
         None => Ok(()),
     }

@@ -38,15 +38,25 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Compares two pictures of one size.
+    /// Compares two pictures. It fails if their sizes differ.
     pub fn of(expected: &RgbaImage, actual: &RgbaImage) -> Result<Self, SizeMismatch> {
+        let pairs = expected.pixels().zip(actual.pixels());
+        let steps = pairs.map(|(a, b)| (0..4).map(|channel| a[channel].abs_diff(b[channel])).fold(0, u8::max));
+        Self::with_steps(expected, actual, steps)
+    }
+
+    /// The same, with each pixel's difference given.
+    pub(crate) fn with_steps(
+        expected: &RgbaImage,
+        actual: &RgbaImage,
+        steps: impl Iterator<Item = u8>,
+    ) -> Result<Self, SizeMismatch> {
         if expected.dimensions() != actual.dimensions() {
             return Err(SizeMismatch { expected: expected.dimensions(), actual: actual.dimensions() });
         }
-        let pairs = expected.pixels().zip(actual.pixels());
-        let steps =
-            pairs.map(|(a, b)| (0..4).map(|channel| a[channel].abs_diff(b[channel])).fold(0, u8::max)).collect();
-        Ok(Self { steps, flip: if expected == actual { Vec::new() } else { flip(expected, actual) } })
+        let steps: Vec<_> = steps.collect();
+        let is_equal = steps.iter().all(|&difference| difference == 0);
+        Ok(Self { steps, flip: if is_equal { Vec::new() } else { flip(expected, actual) } })
     }
 
     /// How many pixels differ by more than `steps`. With 0, how many changed at all.

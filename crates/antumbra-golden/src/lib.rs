@@ -13,15 +13,28 @@
 //! # Ok::<(), antumbra_golden::SizeMismatch>(())
 //! ```
 
+mod atomic;
 mod comparison;
 mod files;
 mod flip;
 mod goldens;
+mod junit;
+mod outcome;
+mod perceptual;
+mod radiance;
 mod report;
+mod ron_file;
 mod settings;
+mod setup;
+mod view;
 
+pub use atomic::write_atomically;
 pub use comparison::{Comparison, SizeMismatch, Tolerance};
-pub use files::{FileError, encode_png, read_image, write_atomically};
-pub use goldens::{Goldens, Origin, Outcome};
+pub use files::{FileError, encode_png, read_image};
+pub use goldens::{Goldens, Origin};
 pub use image;
+pub use junit::junit_report;
+pub use outcome::Outcome;
 pub use report::html_report;
+pub use setup::{Lighting, LookAt, Setup, Visibility};
+pub use view::{RecordedCamera, RecordedView};

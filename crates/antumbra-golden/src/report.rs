@@ -31,6 +31,9 @@ fn figures(outcome: &Outcome) -> String {
     };
     let [expected, actual] = [("expected", &outcome.expected), ("actual", &outcome.actual)]
         .map(|(name, picture)| picture.as_ref().map(|picture| image(name, picture)));
+    if expected.is_none() && actual.is_none() {
+        return String::new();
+    }
     let mut controls =
         "<label>Zoom <input class=\"zoom\" type=\"range\" min=\"0\" max=\"4\" value=\"0\"></label>".to_owned();
     let figures = match (&outcome.comparison, &outcome.expected, expected, actual) {
@@ -68,6 +71,6 @@ fn heat_map(comparison: &Comparison, expected: &RgbaImage) -> RgbaImage {
     map
 }
 
-fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -1,13 +1,12 @@
 //! `settings.ron`, beside the goldens. docs/goldens.md is its manual.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU16;
 use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::{FileError, Origin, Tolerance};
-
-const VERSION: u32 = 1;
+use crate::{FileError, Lighting, LookAt, Origin, Setup, Tolerance, Visibility, ron_file};
 
 /// An allowance must not be able to hide this many wrong pixels.
 const TOO_MANY_PIXELS: u64 = 30;
@@ -28,6 +27,15 @@ struct Scene {
     allowance: Option<Allowance>,
     #[serde(default)]
     second_goldens: Vec<SecondGolden>,
+    size: Option<[u32; 2]>,
+    camera: Option<LookAt>,
+    time: Option<f64>,
+    #[serde(default)]
+    visibility: Visibility,
+    #[serde(default)]
+    lighting: Lighting,
+    accumulate: Option<NonZeroU16>,
+    bounces: Option<u8>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -51,28 +59,15 @@ impl Settings {
 
     /// The defaults, if there is no such file.
     pub(crate) fn read(path: &Path) -> Result<Self, FileError> {
-        match std::fs::read(path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(FileError::new(path, format!("cannot be read: {error}"))),
-            Ok(bytes) => Self::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| FileError::new(path, cause)),
+        let settings: Self = ron_file::read(path)?.unwrap_or_default();
+        match settings.scenes.iter().find_map(|(name, scene)| Some((name, scene.fault()?))) {
+            Some((name, fault)) => Err(FileError::new(path, format!("{name:?}: {fault}"))),
+            None => Ok(settings),
         }
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
-        let options = ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
-        let Versioned { version } = options.from_str(text).map_err(|error| error.to_string())?;
-        if version != VERSION {
-            return Err(format!("this is format version {version}, and this Antumbra reads version {VERSION}"));
-        }
-        let settings: Self = options.from_str(text).map_err(|error| error.to_string())?;
-        match settings.scenes.iter().find_map(|(name, scene)| Some((name, scene.fault()?))) {
-            Some((name, fault)) => Err(format!("{name:?}: {fault}")),
-            None => Ok(settings),
-        }
+    pub(crate) fn setup(&self, scene: &str) -> Setup {
+        self.scenes.get(scene).map(Scene::setup).unwrap_or_default()
     }
 
     pub(crate) fn tolerance(&self, scene: &str) -> Tolerance {
@@ -107,6 +102,11 @@ fn file_name(scene: &str, second: Option<&SecondGolden>) -> String {
 }
 
 impl Scene {
+    fn setup(&self) -> Setup {
+        let Self { size, camera, time, visibility, lighting, accumulate, bounces, .. } = *self;
+        Setup { size: size.unwrap_or(Setup::default().size), camera, time, visibility, lighting, accumulate, bounces }
+    }
+
     fn fault(&self) -> Option<&'static str> {
         let mut reasons =
             self.allowance.iter().map(|it| &it.reason).chain(self.second_goldens.iter().map(|it| &it.reason));
@@ -123,7 +123,7 @@ impl Scene {
         {
             Some("a second golden needs a `driver` or a `tracer`, and a `suffix` of letters, digits, - _ and .")
         } else {
-            None
+            self.setup().fault()
         }
     }
 }

@@ -90,6 +90,11 @@ impl<'a> Baselines<'a> {
 
     /// Adds the run to its file, in place of one with the same settings.
     pub(super) fn record(&self, record: &Record) -> Result<PathBuf> {
+        if let Some(ms) = record.gpu_ms.get("frame").filter(|&ms| !is_possible(ms)) {
+            return Err(
+                format!("{}: a GPU time of {ms} ms cannot be true, so no baseline is recorded", record.scene).into()
+            );
+        }
         let (folder, run) = (self.own_folder(record), Run::of(record));
         let path = folder.join(format!("{}.json", record.scene));
         let mut runs = read(&path)?;
@@ -136,6 +141,13 @@ impl<'a> Baselines<'a> {
                 }
             }
         }
+        if is_same_gpu
+            && then.times.contains_key("gpu_ms.frame")
+            && !record.gpu_ms.get("frame").is_some_and(is_possible)
+        {
+            text +=
+                &format!("FAILED  {scene}: it has budgets for GPU times, and this run measured none that is valid\n");
+        }
         let has_passed = text.is_empty();
         let word = if has_passed { "ok" } else { "FAILED" };
         Ok((has_passed, format!("{text}{word:<8}{scene}: compared {} with {}\n", held.join(", "), path.display())))
@@ -147,6 +159,11 @@ impl<'a> Baselines<'a> {
         let words: Vec<_> = name.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         self.folder.join(words.join("-"))
     }
+}
+
+/// Whether a GPU can have taken this long over a frame: more than nothing, and less than an hour.
+fn is_possible(milliseconds: f64) -> bool {
+    milliseconds > 0.0 && milliseconds < 3.6e6
 }
 
 /// A file's runs, or none if there is no such file.

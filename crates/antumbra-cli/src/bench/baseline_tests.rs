@@ -72,3 +72,21 @@ fn a_baseline_of_format_version_1_opens_whole() {
     let stored: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     assert_eq!(serde_json::to_value(read(path).unwrap()).unwrap(), stored["runs"]);
 }
+
+#[test]
+fn a_gpu_time_that_cannot_be_true_is_never_recorded() {
+    let folder = tempfile::tempdir().unwrap();
+    for ms in [0.0, -1.0, f64::NAN, 1.8e13] {
+        let record = Record { gpu_ms: Stages(vec![("frame", ms)]), ..on("One", "metal-apple") };
+        assert!(Baselines::new(folder.path()).record(&record).unwrap_err().to_string().contains("cannot be true"));
+    }
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_run_with_zero_or_no_gpu_times_does_not_meet_their_budgets() {
+    let one = Record { cpu_ms: Stages(vec![("frame", 1.0)]), ..on("One", "metal-apple") };
+    for stages in [vec![("frame", 0.0)], vec![("frame", f64::NAN)], vec![]] {
+        assert!(!passes(&one, &Record { gpu_ms: Stages(stages), ..one.clone() }));
+    }
+}

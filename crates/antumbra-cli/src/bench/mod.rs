@@ -1,4 +1,5 @@
 mod baseline;
+mod ceiling;
 mod table;
 
 use std::path::PathBuf;
@@ -8,6 +9,7 @@ use antumbra_gpu::Gpu;
 use clap::{Args, Parser};
 
 use self::baseline::Baselines;
+use self::ceiling::Ceiling;
 use crate::options::{MOST_FRAMES, ShotOptions};
 use crate::output::{check_heard, check_writable_folder, progress, say};
 use crate::record::{Record, RecordOptions, quantile};
@@ -22,7 +24,8 @@ const EXAMPLES: &str = "\
 Examples:
   antumbra bench town --versus '--disable occlusion-culling'
   antumbra bench my-scene.ron --record
-  antumbra bench my-scene.ron --check --stats stats.json";
+  antumbra bench my-scene.ron --check --stats stats.json
+  antumbra bench my-scene.ron --ceiling gpu_ms.frame=16.6,static_builds=0";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -45,6 +48,9 @@ pub(crate) struct Arguments {
     /// Fail if a result is over its budget, or has no baseline
     #[arg(long)]
     check: bool,
+    /// Fail if a figure's median is over this, on any adapter and without a baseline
+    #[arg(long, value_name = "FIGURE=MOST", value_delimiter = ',', conflicts_with = "versus")]
+    ceiling: Vec<Ceiling>,
     /// The folder of baselines, which has a folder for each adapter
     #[arg(long, visible_alias = "baselines", default_value = "baselines")]
     dir: PathBuf,
@@ -71,7 +77,7 @@ struct Run {
 pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     let scenes = arguments.scenes.iter().map(|scene| SceneSource::find(scene)).collect::<Result<Vec<_>>>()?;
     if arguments.record || arguments.check {
-        check_distinct(&scenes)?;
+        check_distinct(scenes.iter().map(SceneSource::name))?;
     }
     if arguments.record {
         check_writable_folder(&arguments.dir)?;
@@ -91,6 +97,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
         check_heard()?;
         let mut runs = measure(scene, &sides, arguments)?;
         for run in &mut runs {
+            if let Some(fault) = run.drop_invalid_times() {
+                if arguments.record {
+                    return Err(format!("{}: {fault}, so no baseline is recorded", scene.name()).into());
+                }
+                tracing::warn!("{}: {fault}, so GPU times are left out", scene.name());
+            }
             let record = run.finish(scene, arguments.frames)?;
             say(table::of_record(&record))?;
             if arguments.record {
@@ -99,6 +111,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
                 let (is_within_budget, text) = baselines.check(&record)?;
                 has_passed &= is_within_budget;
                 say(text)?;
+            }
+            for ceiling in &arguments.ceiling {
+                let (is_under, line) = ceiling.check(&record);
+                has_passed &= is_under;
+                say(line)?;
             }
             records.push(record);
         }
@@ -132,11 +149,22 @@ fn measure(scene: &SceneSource, sides: &[(ShotOptions, Gpu)], arguments: &Argume
 }
 
 impl Run {
+    /// Says what is wrong, if any frame's timestamps cannot be true. No frame's are then kept, as the rest prove little.
+    fn drop_invalid_times(&mut self) -> Option<String> {
+        let times = self.frames.iter().filter_map(|frame| frame.gpu.as_ref());
+        let invalid = times.filter(|times| !times.is_valid || times.total() <= 0.0).count();
+        (invalid > 0).then(|| {
+            self.frames.iter_mut().for_each(|frame| frame.gpu = None);
+            format!("the driver gave zero or invalid timestamps in {invalid} of {} frames", self.frames.len())
+        })
+    }
+
     fn finish(&mut self, scene: &SceneSource, frames: i64) -> Result<Record> {
         let mut record = Record::of(scene.name(), self.load_ms, &self.shot, &self.frames);
         if record.gpu_ms.get("dynamic_tlas").is_some() {
             let builds = self.overlapped_builds(frames..frames + frames.min(OVERLAPPED_FRAMES))?;
-            for (stages, share) in [(&mut record.gpu_ms, 0.5), (&mut record.gpu_ms_p95, 0.95)] {
+            let quantiles = [(&mut record.gpu_ms, 0.5), (&mut record.gpu_ms_p95, 0.95)];
+            for (stages, share) in quantiles.into_iter().filter(|_| !builds.is_empty()) {
                 stages.0.push(("dynamic_tlas_overlapped", quantile(builds.iter().copied(), share)));
             }
         }
@@ -152,7 +180,9 @@ impl Run {
             let older = std::mem::replace(&mut previous, queue.submit([]));
             antumbra_gpu::wait(&device, Some(older).filter(|_| number + 1 < numbers.end))?;
             let finished = std::iter::from_fn(|| self.shot.renderer.finished_times());
-            builds.extend(finished.map(|times| times.milliseconds("dynamic_tlas").unwrap_or(0.0)));
+            builds.extend(
+                finished.filter(|times| times.is_valid).map(|times| times.milliseconds("dynamic_tlas").unwrap_or(0.0)),
+            );
         }
         Ok(builds)
     }

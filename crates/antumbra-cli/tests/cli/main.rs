@@ -1,4 +1,4 @@
-//! The whole product: the command as a user runs it, and the crates together. It always draws on lavapipe.
+//! The whole product: the command as a user runs it, and the crates together.
 #![cfg(test)]
 
 mod bench;
@@ -6,6 +6,8 @@ mod churn;
 mod corpus;
 #[cfg(unix)]
 mod files;
+mod golden_folders;
+mod golden_views;
 mod goldens;
 mod light;
 mod reference_scenes;
@@ -13,6 +15,7 @@ mod render;
 mod sdfs;
 mod sequences;
 mod shell;
+mod systems;
 #[cfg(all(feature = "view", target_os = "linux"))]
 mod view;
 mod workspace;

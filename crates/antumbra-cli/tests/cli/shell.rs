@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
+use antumbra_gpu::testing;
 use image::RgbaImage;
 use tempfile::TempDir;
 
@@ -23,6 +25,17 @@ pub(crate) struct Ran {
 /// A path in the checkout.
 pub(crate) fn in_checkout(path: &str) -> String {
     format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The class of the adapter that tests draw on, which names its folder of goldens.
+pub(crate) fn class() -> &'static str {
+    static CLASS: LazyLock<String> = LazyLock::new(|| antumbra_gpu::adapter_class(&testing::open().adapter.get_info()));
+    &CLASS
+}
+
+/// Whether that adapter has ray queries. If it has not, this says what goes untested.
+pub(crate) fn has_ray_queries() -> bool {
+    testing::has_ray_queries(&testing::open())
 }
 
 impl Shell {
@@ -76,9 +89,9 @@ impl Shell {
         self.finish(Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_antumbra")]))
     }
 
-    /// Makes a command run here, on lavapipe.
+    /// Makes a command run here, on the adapter that tests draw on.
     pub(crate) fn inside<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.current_dir(&self.0).env("WGPU_ADAPTER_NAME", "lavapipe").env_remove("RUST_LOG")
+        command.current_dir(&self.0).env("WGPU_ADAPTER_NAME", testing::adapter_name()).env_remove("RUST_LOG")
     }
 
     fn finish(&self, command: &mut Command) -> (Option<i32>, Ran) {

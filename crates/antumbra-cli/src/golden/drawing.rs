@@ -1,0 +1,74 @@
+//! One scene's picture, as its settings and its recorded view ask for it.
+
+use antumbra_data::Camera;
+use antumbra_golden::{RecordedCamera, RecordedView, Setup};
+use antumbra_gpu::Gpu;
+use glam::{DQuat, DVec3};
+use image::RgbaImage;
+
+use super::listing::Listed;
+use crate::options::{DeviceOptions, ShotOptions};
+use crate::output::progress;
+use crate::shot::{Format, Shot, Timing};
+use crate::{Result, metering};
+
+pub(super) struct Drawing<'a> {
+    pub(super) scene: &'a Listed,
+    pub(super) setup: Setup,
+    pub(super) device: &'a DeviceOptions,
+    pub(super) gpu: &'a Gpu,
+}
+
+impl Drawing<'_> {
+    /// The picture, and the view that was used: what the scene and the settings leave open is taken from `recorded`, or
+    /// else chosen as `render` chooses it.
+    pub(super) fn draw(&self, recorded: RecordedView) -> Result<(RgbaImage, RecordedView)> {
+        let (mut options, mut used) = (self.shot_options(), RecordedView::default());
+        let mut scene = self.scene.source.open(&options.importer()?)?;
+        let viewpoint = scene.stage.viewpoint_mut();
+        if viewpoint.path.is_none() && viewpoint.carrier.is_none() && self.setup.camera.is_none() {
+            let camera = &mut viewpoint.camera;
+            if let Some(RecordedCamera { eye, rotation, fov, near, .. }) = recorded.camera {
+                (camera.eye, camera.rotation, camera.fov, camera.near) =
+                    (eye.into(), DQuat::from_array(rotation), fov, near);
+            }
+            let Camera { eye, rotation, fov, near, .. } = *camera;
+            used.camera = Some(RecordedCamera::new(eye.into(), rotation.into(), fov, near));
+        }
+        if scene.lacks_exposure {
+            used.exposure = Some(recorded.exposure.map_or_else(|| self.metered(), Ok)?);
+            options.exposure = used.exposure.map(f64::from);
+        }
+
+        let mut shot = Shot::new(scene, self.gpu, &options, Timing::Off, Format::Png)?;
+        let bar = progress(&self.scene.name, shot.frames_in_a_still(self.setup.accumulate).into());
+        shot.draw_still(0, self.setup.accumulate, || bar.inc(1))?;
+        Ok((shot.picture()?, used))
+    }
+
+    fn shot_options(&self) -> ShotOptions {
+        let Setup { size, camera, time, .. } = self.setup;
+        ShotOptions {
+            size: Some(size),
+            time,
+            eye: camera.map(|camera| DVec3::from(camera.eye)),
+            target: camera.map(|camera| DVec3::from(camera.target)),
+            fov: camera.and_then(|camera| camera.fov),
+            device: self.device.clone(),
+            ..ShotOptions::default()
+        }
+    }
+
+    /// The exposure that `render` would give the scene.
+    fn metered(&self) -> Result<f32> {
+        let options = self.shot_options();
+        let scene = self.scene.source.open(&options.importer()?)?;
+        let width = (f64::from(metering::HEIGHT) * options.aspect()).clamp(8.0, 512.0) as u32;
+        let (size, exposure) = (Some([width, metering::HEIGHT]), Some(metering::STOPS.into()));
+        let options = ShotOptions { size, exposure, transparent: true, ..options };
+        let mut shot = Shot::new(scene, self.gpu, &options, Timing::Off, Format::Exr)?;
+        shot.draw(0)?;
+        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &shot.target)?;
+        Ok(metering::exposure_for(&bytemuck::pod_collect_to_vec(&bytes)))
+    }
+}
