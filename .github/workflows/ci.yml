@@ -29,3 +29,32 @@ jobs:
           name: golden-report
           path: target/tmp/golden-report*.html
           if-no-files-found: ignore
+
+  # These draw on the adapter that the runner has.
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 120
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+      - name: Give shaders and scenes CRLF line ends, as an editor may
+        if: runner.os == 'Windows'
+        run: git ls-files -z '*.wgsl' '*.ron' | xargs -0 sed --binary --in-place 's/$/\r/'
+      - run: cargo clippy --locked --workspace --all-targets -- --deny warnings
+      - run: cargo run --locked -- adapters
+      - run: cargo test --locked --workspace --no-fail-fast
+      - name: Keep the report on failed goldens
+        if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: golden-report-${{ runner.os }}
+          path: target/tmp/golden-report*.html
+          if-no-files-found: ignore
