@@ -3,7 +3,7 @@ use crate::shell::{SCENE, Shell, class, has_ray_queries, in_checkout};
 /// Counters do not depend on the size, so these runs are small. Lavapipe's baselines were recorded with them.
 const QUICK: &str = "--size 64x36 --samples 1 --frames 3";
 /// A baseline of another size holds a run to its counters alone, so that no test depends on a time.
-const OTHER_SIZE: &str = "--size 32x18 --samples 1 --frames 3";
+const OTHER_SIZE: &str = "--size 96x54 --samples 1 --frames 3";
 
 fn reference_baselines_hold(tracer: &str) {
     let names: Vec<_> = antumbra_scenes::all().map(|scene| scene.name).collect();
@@ -34,7 +34,8 @@ fn every_reference_scene_is_within_its_budgets_with_the_compute_tracer() {
 #[test]
 fn the_orrery_uploads_its_five_movers_its_five_lights_and_the_frames_constants() {
     let shell = Shell::new();
-    let querying = has_ray_queries().then_some(("ray-query", 5 * 64));
+    let instance_bytes = if class().starts_with("metal") { 72 } else { 64 };
+    let querying = has_ray_queries().then_some(("ray-query", 5 * instance_bytes));
     for (tracer, tlas_bytes) in querying.into_iter().chain([("compute", 5 * 64 + 28)]) {
         shell.run(&format!("bench orrery {QUICK} --tracer {tracer} --stats stats.json"), 0);
         let stats = shell.json("stats.json");
