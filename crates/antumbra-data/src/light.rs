@@ -43,6 +43,18 @@ pub enum LightKind {
         /// The angles from that, in radians, at which it starts to fade and at which it is gone.
         cone: [f32; 2],
     },
+    /// An evenly glowing panel that shines from one side, toward `up` × `right`. The light's intensity is in candela along
+    /// that normal, so its radiance is the intensity over its area.
+    Rectangle {
+        /// Where its centre is.
+        position: DVec3,
+        /// From its centre to the middle of one edge, in metres.
+        right: Vec3,
+        /// From its centre to the middle of a neighbouring edge.
+        up: Vec3,
+        /// As for a point light.
+        range: f32,
+    },
 }
 
 impl Light {
@@ -61,6 +73,11 @@ impl Light {
         Self { kind: LightKind::Spot { position, range, direction, cone }, intensity, radius: 0.0 }
     }
 
+    /// A panel about `position`, with the half edges `right` and `up`. It shines toward `up` × `right`.
+    pub fn rectangle(position: DVec3, intensity: Vec3, range: f32, right: Vec3, up: Vec3) -> Self {
+        Self { kind: LightKind::Rectangle { position, right, up, range }, intensity, radius: 0.0 }
+    }
+
     /// The same light, with this [`radius`](Self::radius).
     #[must_use]
     pub fn with_radius(self, radius: f32) -> Self {
@@ -68,7 +85,7 @@ impl Light {
     }
 
     /// The light as an object with this pose carries it. A scale changes neither its strength nor its reach, but a scale of
-    /// zero puts it out.
+    /// zero puts it out. A rectangle's edges are scaled, and a mirrored one shines toward the mirror image of its front.
     pub fn placed(mut self, pose: &Pose) -> Option<Self> {
         let place = |position: &mut DVec3| *position = pose.position() + pose.basis.as_dmat3() * *position;
         match &mut self.kind {
@@ -77,6 +94,12 @@ impl Light {
             LightKind::Spot { position, direction, .. } => {
                 place(position);
                 *direction = (pose.basis * *direction).try_normalize()?;
+            }
+            LightKind::Rectangle { position, right, up, .. } => {
+                place(position);
+                let handedness = if pose.basis.as_dmat3().determinant() < 0.0 { -1.0 } else { 1.0 };
+                (*right, *up) = (pose.basis * *right * handedness, pose.basis * *up);
+                up.cross(*right).try_normalize()?;
             }
         }
         (pose.basis != glam::Mat3::ZERO).then_some(self)
@@ -91,8 +114,30 @@ impl Light {
             LightKind::Spot { position, range, direction, cone: [inner, outer] } => {
                 is_placed(position, range) && direction.try_normalize().is_some() && [0.0, inner, outer, PI].is_sorted()
             }
+            LightKind::Rectangle { position, right, up, range } => {
+                is_placed(position, range) && up.cross(right).try_normalize().is_some()
+            }
         };
         let amounts = self.intensity.extend(self.radius);
         has_a_shape && amounts.is_finite() && amounts.min_element() >= 0.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DAffine3;
+
+    use super::*;
+
+    #[test]
+    fn a_rectangle_is_scaled_and_mirrored_with_its_carrier_and_needs_an_area() {
+        let panel = |right| Light::rectangle(DVec3::Z, Vec3::ONE, f32::INFINITY, right, Vec3::Y);
+        let scaled = |scale| panel(Vec3::X).placed(&DAffine3::from_scale(scale).into()).map(|light| light.kind);
+        let Some(LightKind::Rectangle { position, right, up, .. }) = scaled(DVec3::new(2.0, 3.0, -1.0)) else {
+            panic!("it was put out")
+        };
+        assert_eq!((position, up.cross(right)), (DVec3::NEG_Z, Vec3::Z * 6.0));
+        assert_eq!(scaled(DVec3::new(0.0, 1.0, 1.0)), None);
+        assert_eq!([Vec3::X, Vec3::Y, Vec3::NAN].map(|right| panel(right).is_sound()), [true, false, false]);
     }
 }

@@ -27,6 +27,15 @@ pub struct Material {
     /// The share of what a dielectric would scatter that passes through instead, as through thin glass. With any, it
     /// casts no shadow.
     pub transmission: f32,
+    /// Above 0, the surface bounds a solid, as in `KHR_materials_volume`, and this is roughly how thick that is in the
+    /// mesh's own space. With 0 it is a thin wall.
+    pub thickness: f32,
+    /// What is left of white light after `attenuation_distance` within the solid.
+    pub attenuation_color: Vec3,
+    /// In metres, and above 0. Where it is infinite, the solid absorbs nothing.
+    pub attenuation_distance: f32,
+    /// How far the solid spreads colours apart: 20 over its Abbe number, as in `KHR_materials_dispersion`.
+    pub dispersion: f32,
     /// Whether it shows its base colour, whatever the light, the exposure and the tone mapping.
     pub unlit: bool,
     /// Its textures.
@@ -134,6 +143,10 @@ impl Default for Material {
             clearcoat: 0.0,
             clearcoat_roughness: 0.0,
             transmission: 0.0,
+            thickness: 0.0,
+            attenuation_color: Vec3::ONE,
+            attenuation_distance: f32::INFINITY,
+            dispersion: 0.0,
             unlit: false,
             maps: Maps::default(),
             alpha: Alpha::Opaque,

@@ -37,7 +37,7 @@ pub struct Scene {
 }
 
 /// Light that takes many frames to converge. A renderer's options have the same names.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Effects {
@@ -49,6 +49,31 @@ pub struct Effects {
     pub sdf_glow: bool,
     /// How many frames a still is the mean of, if it says.
     pub accumulate: Option<std::num::NonZeroU16>,
+    /// How it is lit, if it says.
+    #[serde(skip)]
+    pub lighting: Option<Lighting>,
+    /// How often a path may bounce, if it says.
+    #[serde(skip)]
+    pub bounces: Option<u32>,
+    /// Its lens's f-number, if it asks for depth of field.
+    #[serde(skip)]
+    pub fstop: Option<f32>,
+    /// How far away its lens is focused, in metres, if it says.
+    #[serde(skip)]
+    pub focus: Option<f32>,
+}
+
+// A file's numbers are never NaN.
+impl Eq for Effects {}
+
+/// How a scene asks to be lit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[non_exhaustive]
+pub enum Lighting {
+    /// By its lights and its sky alone.
+    Direct,
+    /// By path tracing, so that light bounces.
+    Path,
 }
 
 /// Opens `.ron` scene files, `.gltf` and `.glb` models, and `.json` blob trees.

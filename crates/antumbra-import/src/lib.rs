@@ -28,5 +28,5 @@ mod model;
 mod scene_file;
 
 pub use error::ImportError;
-pub use importer::{Effects, Importer, Scene, open_environment};
+pub use importer::{Effects, Importer, Lighting, Scene, open_environment};
 pub use {antumbra_data, antumbra_world};

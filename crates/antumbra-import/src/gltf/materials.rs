@@ -100,6 +100,11 @@ fn factors_of(source: &schema::Material) -> Material {
     it.clearcoat_roughness = share(extensions.clearcoat.clearcoat_roughness_factor);
     it.unlit = extensions.unlit.is_some();
     it.transmission = if it.unlit { 0.0 } else { share(extensions.transmission.transmission_factor) };
+    let volume = &extensions.volume;
+    it.thickness = volume.thickness_factor.clamp(0.0, 1e18);
+    it.attenuation_color = volume.attenuation_color.map_or(Vec3::ONE, Vec3::from).map(share);
+    it.attenuation_distance = volume.attenuation_distance.filter(|&metres| metres > 0.0).unwrap_or(f32::INFINITY);
+    it.dispersion = extensions.dispersion.dispersion.clamp(0.0, 1e6);
     it.double_sided = source.double_sided;
     it.alpha = match source.alpha_mode.as_str() {
         "MASK" => Alpha::Cutout(source.alpha_cutoff.unwrap_or(0.5)),

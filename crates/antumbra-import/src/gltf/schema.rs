@@ -48,6 +48,24 @@ pub(super) struct Extensions {
     pub(super) transmission: Transmission,
     #[serde(rename = "KHR_materials_unlit")]
     pub(super) unlit: Option<serde::de::IgnoredAny>,
+    #[serde(rename = "KHR_materials_volume")]
+    pub(super) volume: Volume,
+    #[serde(rename = "KHR_materials_dispersion")]
+    pub(super) dispersion: Dispersion,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Volume {
+    pub(super) thickness_factor: f32,
+    pub(super) attenuation_color: Option<[f32; 3]>,
+    pub(super) attenuation_distance: Option<f32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Dispersion {
+    pub(super) dispersion: f32,
 }
 
 #[derive(Default, Deserialize)]

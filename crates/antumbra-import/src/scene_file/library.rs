@@ -6,7 +6,7 @@ use antumbra_data::{Alpha, Assets, Map, Material, MaterialId, MeshId, SdfId, Tex
 use antumbra_sdf::Relief;
 use glam::{Affine2, DVec2, Vec3};
 
-use super::format::{self, Name, Node, SceneFile, Table};
+use super::format::{self, Name, Node, Positive, SceneFile, Table};
 use super::textures::{self, Role};
 use super::{Fault, meshes, sdfs};
 use crate::error::suggestion;
@@ -138,6 +138,9 @@ fn factors_of(it: &format::Material) -> Material {
     material.specular = it.specular.map_or(material.specular, |specular| specular.0 as f32);
     (material.clearcoat, material.clearcoat_roughness) = (it.clearcoat.0 as f32, it.clearcoat_roughness.0 as f32);
     (material.transmission, material.unlit) = (it.transmission.0 as f32, it.unlit);
+    (material.thickness, material.dispersion) = (it.thickness.0 as f32, it.dispersion.0 as f32);
+    material.attenuation_color = it.attenuation_color.0.truncate();
+    material.attenuation_distance = it.attenuation_distance.map_or(f32::INFINITY, Positive::as_f32);
     material.double_sided = it.double_sided;
     material
 }

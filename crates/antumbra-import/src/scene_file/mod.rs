@@ -14,12 +14,12 @@ mod textures;
 use antumbra_data::Sky;
 use antumbra_world::{CameraKey, CameraPath, Stage};
 
-use self::format::{Name, SceneFile};
+use self::format::{Name, Positive, SceneFile};
 use self::library::Library;
 use crate::files::{Source, text_of};
 use crate::framing::Extent;
 use crate::images::decode_environment;
-use crate::{ImportError, Scene, defaults};
+use crate::{Effects, ImportError, Scene, defaults};
 
 /// What is wrong with a scene that has been parsed.
 #[derive(Debug)]
@@ -76,10 +76,20 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
         golden_time: file.golden_time.0,
         dynamic_capacity: file.dynamic_capacity,
         has_despawns,
-        effects: file.effects,
+        effects: effects_of(file),
         focus,
         ..Scene::default()
     })
+}
+
+/// Each of the lens's settings is that of the last key to give it by the golden time, or else of the first to give it.
+fn effects_of(file: &SceneFile) -> Effects {
+    let lens = |setting: fn(&format::CameraKey) -> Option<Positive>| {
+        let (keys, is_past) = (&file.camera.0, |key: &&format::CameraKey| key.time.0 <= file.golden_time.0);
+        keys.iter().filter(is_past).rev().chain(keys).find_map(setting).map(Positive::as_f32)
+    };
+    let (fstop, focus) = (lens(|key| key.fstop), lens(|key| key.focus));
+    Effects { lighting: file.lighting, bounces: file.bounces, fstop, focus, ..file.effects }
 }
 
 fn sky_of(described: &format::Sky, source: Source) -> Result<Sky, Fault> {

@@ -171,7 +171,7 @@ impl Spawner<'_> {
 
 fn lamp_of(light: Light) -> Lamp {
     let intensity = |color: Color, strength: Amount| color.0.truncate() * strength.0 as f32;
-    let reach = |range: Option<Positive>| range.map_or(f32::INFINITY, |range| (range.0 as f32).max(f32::MIN_POSITIVE));
+    let reach = |range: Option<Positive>| range.map_or(f32::INFINITY, Positive::as_f32);
     let radians = |angle: HalfAngle| angle.0.to_radians() as f32;
     Lamp(match light {
         Light::Sun { toward, lux, color, radius } => {
@@ -192,6 +192,14 @@ fn lamp_of(light: Light) -> Lamp {
                 cone,
             )
             .with_radius(radius.0 as f32)
+        }
+        Light::Rectangle { direction, size: (width, height), nits, color, range } => {
+            // The width is level, and lies along X for a panel that faces straight up or down.
+            let right = direction.0.cross(DVec3::Y).normalize_or(DVec3::X);
+            let [right, up] =
+                [right * width.0 / 2.0, right.cross(direction.0) * height.0 / 2.0].map(|edge| edge.as_vec3());
+            let candela = intensity(color, Amount(nits.0 * width.0 * height.0));
+            antumbra_data::Light::rectangle(DVec3::ZERO, candela, reach(range), right, up)
         }
     })
 }

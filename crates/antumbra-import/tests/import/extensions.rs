@@ -208,3 +208,19 @@ fn what_a_file_requires_and_we_lack_is_refused_with_advice() {
     file.json["asset"] = json!({"version": "2.1", "minVersion": "2.1"});
     assert_refused(file.at(0.0), "needs a reader of glTF 2.1");
 }
+
+#[test]
+fn a_volume_has_its_thickness_its_attenuation_and_its_dispersion() {
+    let mut file = Gltf::new();
+    let of_solid = |file: &Gltf| {
+        let solid = file.first_at(0.0).1;
+        (solid.thickness, solid.attenuation_color, solid.attenuation_distance, solid.dispersion)
+    };
+    assert_eq!(of_solid(&file), (0.0, Vec3::ONE, f32::INFINITY, 0.0));
+    file.json["extensionsRequired"] = json!(["KHR_materials_volume", "KHR_materials_dispersion"]);
+    file.json["materials"][0]["extensions"] = json!({
+        "KHR_materials_volume": {"thicknessFactor": 2, "attenuationColor": [1, 0.5, 0], "attenuationDistance": 3},
+        "KHR_materials_dispersion": {"dispersion": 0.25},
+    });
+    assert_eq!(of_solid(&file), (2.0, Vec3::new(1.0, 0.5, 0.0), 3.0, 0.25));
+}

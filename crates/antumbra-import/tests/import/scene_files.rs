@@ -1,4 +1,6 @@
 use antumbra_data::{FrameData, LightKind};
+use antumbra_import::{Effects, Importer, Lighting};
+use glam::Vec3;
 
 use crate::{assert_refused, open, positions};
 
@@ -117,4 +119,38 @@ fn a_flattened_floor_is_drawn_and_a_ball_on_an_endless_one_is_framed() {
     let on_a_floor = r#"sdfs: {"a": (union: [(shape: Plane), (shape: Sphere(radius: 1), at: (50, 1, 0))])}"#;
     let eye = scene(&format!(r#"{on_a_floor}, nodes: [(sdf: "a")]"#)).unwrap().camera.eye;
     assert!(eye.y > 1.0 && (eye.x - 50.0).abs() < 5.0, "{eye}");
+}
+
+#[test]
+fn a_rectangle_faces_its_direction_with_a_level_width_and_the_candela_of_its_area() {
+    for direction in [Vec3::NEG_Z, Vec3::NEG_Y, Vec3::Y, Vec3::new(0.6, -0.8, 0.0)] {
+        let light = format!("Rectangle(direction: {:?}, size: (4, 0.5), nits: 10)", <(_, _, _)>::from(direction));
+        let light = scene(&format!("nodes: [(light: {light})]")).unwrap().lights[0];
+        let LightKind::Rectangle { right, up, .. } = light.kind else { panic!("{light:?}") };
+        assert!(up.cross(right).abs_diff_eq(direction * 0.5, 1e-6) && light.is_sound(), "{light:?}");
+        assert_eq!((right.length(), right.y, light.intensity), (2.0, 0.0, Vec3::splat(20.0)));
+    }
+}
+
+#[test]
+fn a_scene_says_how_it_is_lit_and_its_lens_is_that_of_its_golden_time() {
+    let effects = |fields: &str| {
+        let read = |_: &_| Ok(format!("(version: 1, {fields})").into());
+        Importer::default().open_with("a.ron".as_ref(), &read).unwrap().effects
+    };
+    let key = |time, lens| format!("(time: {time}, eye: (0, 0, 1), target: (0, 0, 0), {lens})");
+    let keys = [key(0, "fstop: 2"), key(1, "fstop: 4"), key(2, "fstop: 8, focus: 3")].join(", ");
+    let asked = effects(&format!("lighting: Path, bounces: 5, golden_time: 1.5, camera: [{keys}]"));
+    assert_eq!((asked.lighting, asked.bounces), (Some(Lighting::Path), Some(5)));
+    assert_eq!((asked.fstop, asked.focus), (Some(4.0), Some(3.0)));
+    assert_eq!(effects(""), Effects::default());
+}
+
+#[test]
+fn a_material_can_bound_a_solid_that_absorbs_and_disperses() {
+    let glass = "(thickness: 2, attenuation_color: (1, 0.5, 0), attenuation_distance: 3, dispersion: 0.25)";
+    let frame = scene(&format!(r#"materials: {{"a": {glass}}}, nodes: [(mesh: "ball", material: "a")]"#)).unwrap();
+    let glass = frame.assets.materials.get(frame.writes[0].1.material).unwrap();
+    assert_eq!([glass.thickness, glass.attenuation_distance, glass.dispersion], [2.0, 3.0, 0.25]);
+    assert_eq!(glass.attenuation_color, Vec3::new(1.0, 0.5, 0.0));
 }

@@ -28,6 +28,8 @@ pub(super) struct SceneFile {
     pub(super) sky: Option<Sky>,
     #[serde(default)]
     pub(super) effects: crate::Effects,
+    pub(super) lighting: Option<crate::Lighting>,
+    pub(super) bounces: Option<u32>,
     #[serde(default)]
     pub(super) textures: Table<Texture>,
     #[serde(default)]
@@ -81,6 +83,8 @@ pub(super) struct CameraKey {
     pub(super) target: Vector,
     #[serde(default)]
     pub(super) fov: Fov,
+    pub(super) fstop: Option<Positive>,
+    pub(super) focus: Option<Positive>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -111,4 +111,12 @@ pub(crate) enum Light {
         #[serde(default)]
         radius: Amount,
     },
+    Rectangle {
+        direction: Direction,
+        size: (Positive, Positive),
+        nits: Amount,
+        #[serde(default)]
+        color: Color,
+        range: Option<Positive>,
+    },
 }

@@ -46,6 +46,13 @@ number!(Side(u32 as "u32"), 256, "a whole number from 1 to 4096", |it| (1..=4096
 number!(Layers(u32 as "u32"), 1, "a whole number from 1 to 8", |it| (1..=8).contains(&it));
 number!(Segments(u32 as "u32"), 32, "a whole number from 3 to 1024", |it| (3..=1024).contains(&it));
 
+impl Positive {
+    /// Still above 0, however small it is.
+    pub(crate) fn as_f32(self) -> f32 {
+        (self.0 as f32).max(f32::MIN_POSITIVE)
+    }
+}
+
 /// `(x, y, z)`
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(from = "(Real, Real, Real)")]
