@@ -8,6 +8,7 @@
 
 #[cfg(feature = "compose")]
 mod compose;
+pub mod constants;
 mod layout;
 
 #[cfg(feature = "compose")]
@@ -27,9 +28,18 @@ pub const TRACE_COMMON: &str = include_str!("../wgsl/tracer/trace_common.wgsl");
 pub const BVH: &str = include_str!("../wgsl/tracer/bvh.wgsl");
 /// The build of its dynamic tree.
 pub const BUILD_MOVERS: &str = include_str!("../wgsl/tracer/build_movers.wgsl");
-/// The compute tracer.
-pub const TRACE_COMPUTE: &str = include_str!("../wgsl/tracer/trace_compute.wgsl");
+/// The compute tracer: its tests, and its two walks.
+pub const TRACE_COMPUTE: &str = concat!(
+    include_str!("../wgsl/tracer/trace_compute.wgsl"),
+    include_str!("../wgsl/tracer/walk_threaded.wgsl"),
+    include_str!("../wgsl/tracer/walk_ordered.wgsl"),
+);
 /// The ray-query tracer.
 pub const TRACE_RAY_QUERY: &str = include_str!("../wgsl/tracer/trace_ray_query.wgsl");
 /// The ray-query tracer's query for cut-outs.
 pub const TRACE_RAY_QUERY_CUTOUT: &str = include_str!("../wgsl/tracer/trace_ray_query_cutout.wgsl");
+
+/// The whole module that builds the dynamic tree.
+pub fn movers_build() -> String {
+    [constants::bvh::WGSL, constants::movers::WGSL, BVH, BUILD_MOVERS].concat()
+}

@@ -10,7 +10,7 @@ use crate::compute::Bvhs;
 use crate::ray_query::DriverStructures;
 use crate::statics::Statics;
 use crate::structures::Structures;
-use crate::{AccelError, Entry, MeshKey, Settings, Structure, Tracer, TracerShader};
+use crate::{AccelError, Entry, Geometry, MeshKey, Settings, Structure, Tracer, TracerShader};
 
 /// How many cells the eye may be from the TLAS frame's origin. Within 8, an f32 resolves 61 µm; a smaller number would
 /// rebuild the static TLAS more often.
@@ -33,6 +33,8 @@ pub struct Accel {
     has_dynamic_cutouts: bool,
     /// The dynamic TLAS may refer to a BLAS that is gone.
     is_dynamic_stale: bool,
+    /// The lowest slot that the dynamic TLAS had no room for, if `stats` counts any.
+    first_left_out: Slot,
     origin: Option<Anchor>,
     bound: Option<(TracerShader, BindGroup)>,
     stats: Stats,
@@ -82,6 +84,7 @@ impl Accel {
             has_static_cutouts: false,
             has_dynamic_cutouts: false,
             is_dynamic_stale: false,
+            first_left_out: Slot(0),
             origin: None,
             bound: None,
             stats: Stats::default(),
@@ -93,6 +96,18 @@ impl Accel {
         &mut self,
         meshes: impl IntoIterator<Item = (MeshKey, Option<&'a Mesh>)>,
     ) -> Result<(), AccelError> {
+        self.set_geometries(meshes.into_iter().map(|(key, mesh)| (key, mesh.map(Geometry::from))))
+    }
+
+    /// [`set_meshes`](Self::set_meshes) for bare positions and indices.
+    ///
+    /// # Errors
+    ///
+    /// If a key is 2²⁴ or more, the triangles outgrow the device's buffers, or the device fails.
+    pub fn set_geometries<'a>(
+        &mut self,
+        meshes: impl IntoIterator<Item = (MeshKey, Option<Geometry<'a>>)>,
+    ) -> Result<(), AccelError> {
         let latest: std::collections::BTreeMap<_, _> = meshes.into_iter().map(|(key, mesh)| (key.0, mesh)).collect();
         latest.keys().try_for_each(|&key| MeshKey(key).check())?;
         let mut added = Vec::new();
@@ -100,7 +115,7 @@ impl Accel {
             self.is_dynamic_stale |= self.structures.triangle_count(key).is_some();
             self.structures.remove_mesh(key);
             self.statics.mesh_changed(key);
-            added.extend(mesh.filter(|mesh| !mesh.triangles().is_empty()).map(|mesh| (key, mesh)));
+            added.extend(mesh.filter(|mesh| !mesh.triangles.is_empty()).map(|mesh| (key, mesh)));
         }
         if !added.is_empty() {
             self.bound = None;
@@ -112,7 +127,16 @@ impl Accel {
     /// Gives meshes new shapes: the same triangles in the same order, with their corners elsewhere. That is much cheaper
     /// than replacing them, but still rebuilds the static TLAS if it holds one. It submits its own work.
     pub fn reshape_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<(), AccelError> {
-        let differs = |(key, mesh): &&(_, &Mesh)| self.structures.triangle_count(*key) != Some(mesh.triangles().len());
+        self.reshape_geometries(&meshes.iter().map(|&(key, mesh)| (key, mesh.into())).collect::<Vec<_>>())
+    }
+
+    /// [`reshape_meshes`](Self::reshape_meshes) for bare positions and indices.
+    ///
+    /// # Errors
+    ///
+    /// If a key has no mesh or one with another number of triangles, or the device fails.
+    pub fn reshape_geometries(&mut self, meshes: &[(MeshKey, Geometry)]) -> Result<(), AccelError> {
+        let differs = |(key, mesh): &&(_, Geometry)| self.structures.triangle_count(*key) != Some(mesh.triangles.len());
         if let Some((key, _)) = meshes.iter().find(differs) {
             return Err(AccelError::OtherTriangles(*key));
         }
@@ -222,6 +246,11 @@ impl Accel {
         &self.bound.get_or_insert_with(create).1
     }
 
+    /// The Moving Instances from this slot upward were [left out](Stats::left_out) of the last build.
+    pub fn first_left_out(&self) -> Option<Slot> {
+        (self.stats.left_out > 0).then_some(self.first_left_out)
+    }
+
     /// What the dynamic TLAS's build writes.
     pub fn dynamic_structure(&self) -> Structure<'_> {
         self.structures.dynamic_structure()
@@ -260,6 +289,7 @@ impl Accel {
         let movers = entries.len();
         if movers > capacity {
             entries.select_nth_unstable_by_key(capacity, |entry| entry.slot);
+            self.first_left_out = entries[capacity].slot;
             entries.truncate(capacity);
             if self.stats.left_out == 0 {
                 tracing::warn!(

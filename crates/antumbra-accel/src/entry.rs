@@ -1,5 +1,6 @@
 use antumbra_data::{Pose, Slot};
 use antumbra_gpu::GpuError;
+use antumbra_shaders::constants::tracer::{TRACER_CUTOUT, TRACER_ONE_SIDED};
 
 use crate::AccelError;
 
@@ -17,7 +18,7 @@ impl MeshKey {
     }
 }
 
-/// An instance of a mesh in a TLAS. Both sides of its triangles are hit.
+/// An instance of a mesh in a TLAS.
 ///
 /// An entry is passed over while its key has no mesh, or its pose is [collapsed](Pose::is_collapsed).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,13 +33,21 @@ pub struct Entry {
     /// Whether each hit must first pass the host shader's
     /// `fn accept_hit(slot: u32, triangle: u32, barycentrics: vec2f) -> bool`.
     pub is_cutout: bool,
+    /// Whether a ray that culls back faces passes through its triangles from behind. A front winds counter-clockwise in the
+    /// mesh's own space, so a mirroring pose does not turn it.
+    pub is_one_sided: bool,
 }
 
 impl Entry {
     /// An opaque entry.
     #[inline]
     pub fn new(slot: Slot, mesh: MeshKey, pose: Pose) -> Self {
-        Self { slot, mesh, pose, is_cutout: false }
+        Self { slot, mesh, pose, is_cutout: false, is_one_sided: false }
+    }
+
+    #[inline]
+    pub(crate) fn flags(&self) -> u32 {
+        (u32::from(self.is_cutout) * TRACER_CUTOUT) | (u32::from(self.is_one_sided) * TRACER_ONE_SIDED)
     }
 
     #[inline]

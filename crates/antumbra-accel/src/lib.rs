@@ -1,10 +1,23 @@
-//! Ray tracing for any wgpu program, on any GPU: a static and a dynamic TLAS behind three WGSL functions.
+//! Ray tracing for any wgpu program, on any GPU: a static and a dynamic TLAS behind a few WGSL functions.
 //!
 //! ```wgsl
 //! fn occluded(ray: Ray) -> bool
 //! fn closest_hit(ray: Ray) -> Hit
 //! fn closest_cutout(ray: Ray) -> Hit // passes through opaque entries
+//!
+//! fn filtered_ray(origin: vec3f, direction: vec3f, t_min: f32, t_max: f32) -> FilteredRay
+//! fn any_filtered_hit(ray: FilteredRay) -> bool
+//! fn closest_filtered_hit(ray: FilteredRay) -> Hit
 //! ```
+//!
+//! A `FilteredRay` carries what it accepts. Make one with `filtered_ray`, and then set any of these:
+//!
+//! | member | meaning |
+//! | --- | --- |
+//! | `culls_back_faces` | it passes through the backs of [one-sided](Entry::is_one_sided) entries |
+//! | `skips_opaque` | it meets only [cut-outs](Entry::is_cutout) |
+//! | `is_coherent` | clear it for rays that scatter. It changes the speed, and never an answer |
+//! | `kind: u32`, `payload: vec4u` | your own, for your [test of cut-outs](TracerShader::filters_by_ray) |
 //!
 //! A shader never knows which [`Tracer`] answers. What stands still goes in the static TLAS, which is built only when it
 //! is edited; what moves is handed over every frame, for the dynamic TLAS. Rays are given in the TLAS frame, whose
@@ -35,6 +48,7 @@ mod accel;
 mod compute;
 mod entry;
 mod error;
+mod geometry;
 mod ray_query;
 mod records;
 mod settings;
@@ -43,10 +57,11 @@ mod statics;
 mod structures;
 
 pub use accel::{Accel, Stats};
-pub use antumbra_data::{Anchor, InvalidMesh, Mesh, Pose, Slot, Vertex};
+pub use antumbra_data::{Aabb, Anchor, InvalidMesh, Mesh, Pose, Slot, Vertex};
 pub use antumbra_gpu::GpuError;
 pub use entry::{Entry, MeshKey};
 pub use error::AccelError;
+pub use geometry::Geometry;
 pub use records::instance_record_bytes;
 pub use settings::{Settings, Tracer};
 pub use shader::TracerShader;

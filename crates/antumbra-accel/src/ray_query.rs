@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use antumbra_data::{Anchor, Mesh};
+use antumbra_data::Anchor;
 use antumbra_gpu::{GpuError, buffer_with};
 use wgpu::{AccelerationStructureFlags as Flags, AccelerationStructureUpdateMode as UpdateMode};
 use wgpu::{BindingResource, Blas, CommandEncoder, Device, Queue, Tlas, TlasInstance};
@@ -11,10 +11,7 @@ use wgpu::{BindingResource, Blas, CommandEncoder, Device, Queue, Tlas, TlasInsta
 use crate::records::Estimates;
 use crate::shader::Binding;
 use crate::structures::Structures;
-use crate::{Entry, MeshKey, Settings, Structure, instance_record_bytes};
-
-/// `OPAQUE_MASK` and `CUTOUT_MASK` in the tracer's WGSL.
-const MASKS: [u8; 2] = [1, 2];
+use crate::{Entry, Geometry, MeshKey, Settings, Structure, instance_record_bytes};
 
 #[derive(Debug)]
 pub(crate) struct DriverStructures {
@@ -70,7 +67,7 @@ impl TopLevel {
             let (blas, _) = meshes[entry.mesh.index()].as_ref()?;
             let translation = entry.pose.translation_from(origin);
             let rows = [0, 1, 2].map(|row| entry.pose.basis.row(row).extend(translation[row]).to_array());
-            Some(TlasInstance::new(blas, bytemuck::cast(rows), entry.slot.0, MASKS[usize::from(entry.is_cutout)]))
+            Some(TlasInstance::new(blas, bytemuck::cast(rows), entry.slot.0, 1 << entry.flags()))
         };
         // A shorter list blanks the old one's tail, or what was despawned would keep its shadow.
         for (index, place) in self.tlas[0..entries.len().max(self.filled)].iter_mut().enumerate() {
@@ -104,17 +101,17 @@ impl DriverStructures {
     }
 
     /// Records a new BLAS's build, and returns it with the bytes uploaded.
-    fn build_blas(&self, mesh: &Mesh, flags: Flags, encoder: &mut CommandEncoder) -> Result<(Blas, u64), GpuError> {
+    fn build_blas(&self, mesh: &Geometry, flags: Flags, encoder: &mut CommandEncoder) -> Result<(Blas, u64), GpuError> {
         let maximum = self.device.limits().max_blas_primitive_count;
-        GpuError::check_limit("triangles in one mesh on this adapter", mesh.triangles().len() as u64, maximum.into())?;
-        let positions: Vec<_> = mesh.vertices().iter().map(|vertex| vertex.position).collect();
-        let [vertices, indices] = [bytemuck::cast_slice(&positions), bytemuck::cast_slice(mesh.triangles())]
+        GpuError::check_limit("triangles in one mesh on this adapter", mesh.triangles.len() as u64, maximum.into())?;
+        let positions = mesh.positions();
+        let [vertices, indices] = [bytemuck::cast_slice(&positions), bytemuck::cast_slice(mesh.triangles)]
             .map(|contents| buffer_with(&self.device, contents, wgpu::BufferUsages::BLAS_INPUT));
         let size = wgpu::BlasTriangleGeometrySizeDescriptor {
             vertex_format: wgpu::VertexFormat::Float32x3,
             vertex_count: positions.len() as u32,
             index_format: Some(wgpu::IndexFormat::Uint32),
-            index_count: Some(3 * mesh.triangles().len() as u32),
+            index_count: Some(3 * mesh.triangles.len() as u32),
             flags: wgpu::AccelerationStructureGeometryFlags::OPAQUE,
         };
         let blas = self.device.create_blas(
@@ -137,7 +134,7 @@ impl DriverStructures {
 }
 
 impl Structures for DriverStructures {
-    fn add_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<u64, GpuError> {
+    fn add_meshes(&mut self, meshes: &[(MeshKey, Geometry)]) -> Result<u64, GpuError> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let flags = Flags::PREFER_FAST_TRACE | if self.compaction { Flags::ALLOW_COMPACTION } else { Flags::empty() };
         let built =
@@ -151,8 +148,8 @@ impl Structures for DriverStructures {
                 blas.prepare_compaction_async(move |_| answered.store(true, Ordering::Release));
             }
             self.meshes.resize(self.meshes.len().max(key.index() + 1), None);
-            self.meshes[key.index()] = Some((blas, mesh.triangles().len()));
-            self.triangles += mesh.triangles().len();
+            self.meshes[key.index()] = Some((blas, mesh.triangles.len()));
+            self.triangles += mesh.triangles.len();
             uploaded += bytes;
         }
         Ok(uploaded)
@@ -160,11 +157,15 @@ impl Structures for DriverStructures {
 
     /// wgpu cannot refit. A new BLAS, unlike a rebuilt one, leaves a TLAS that holds the old one fit to be bound, as it is
     /// by the marker pass before its build.
-    fn reshape_meshes(&mut self, meshes: &[(MeshKey, &Mesh)], encoder: &mut CommandEncoder) -> Result<u64, GpuError> {
+    fn reshape_meshes(
+        &mut self,
+        meshes: &[(MeshKey, Geometry)],
+        encoder: &mut CommandEncoder,
+    ) -> Result<u64, GpuError> {
         let mut uploaded = 0;
         for &(key, mesh) in meshes {
-            let (blas, bytes) = self.build_blas(mesh, Flags::PREFER_FAST_BUILD, encoder)?;
-            self.meshes[key.index()] = Some((blas, mesh.triangles().len()));
+            let (blas, bytes) = self.build_blas(&mesh, Flags::PREFER_FAST_BUILD, encoder)?;
+            self.meshes[key.index()] = Some((blas, mesh.triangles.len()));
             self.compacting.retain(|(other, _)| *other != key);
             uploaded += bytes;
         }

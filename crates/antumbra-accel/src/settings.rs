@@ -1,4 +1,4 @@
-use wgpu::Features;
+use wgpu::{AdapterInfo, Backend, Features};
 
 /// What answers a ray.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +14,14 @@ impl Tracer {
     /// Ray queries where `features` has them, and otherwise the compute tracer.
     pub fn best_for(features: Features) -> Self {
         if features.contains(Self::RayQuery.features()) { Self::RayQuery } else { Self::Compute }
+    }
+
+    /// The faster tracer on this device that can be trusted there: ray queries where it has them, but for two cases.
+    /// Lavapipe's are slower than the compute tracer in every measurement. On Metal, wgpu 30 puts no barrier between builds
+    /// of acceleration structures (wgpu #9215), and makes a call for each instance in each pass.
+    pub fn best_on(features: Features, adapter: &AdapterInfo) -> Self {
+        let avoids_queries = adapter.backend == Backend::Metal || antumbra_gpu::adapter_class(adapter) == "lavapipe";
+        if avoids_queries { Self::Compute } else { Self::best_for(features) }
     }
 
     /// What the device must have been asked for. Ray queries also need the adapter's acceleration-structure limits.

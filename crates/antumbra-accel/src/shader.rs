@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use antumbra_shaders::{BVH, TRACE_COMMON, TRACE_COMPUTE, TRACE_RAY_QUERY, TRACE_RAY_QUERY_CUTOUT};
+use antumbra_shaders::{BVH, TRACE_COMMON, TRACE_COMPUTE, TRACE_RAY_QUERY, TRACE_RAY_QUERY_CUTOUT, constants};
 use wgpu::{BindGroupLayout, BindingType, Device, Features, ShaderStages};
 
 use crate::Tracer;
@@ -18,6 +18,9 @@ pub struct TracerShader {
     pub has_dynamic: bool,
     /// Whether the host's `accept_hit` is called.
     pub has_cutouts: bool,
+    /// Set this to have `fn accept_filtered_hit(ray: FilteredRay, hit: Hit) -> bool` called in place of `accept_hit`, so that
+    /// the answer can depend on the ray. It changes only the text, and so neither the layout nor the bind group.
+    pub filters_by_ray: bool,
     /// Whether a subgroup's rays take the compute tracer's nodes one at a time, the earliest first. Each ray still meets
     /// the same nodes in the same order.
     pub(crate) in_packets: bool,
@@ -36,7 +39,8 @@ pub(crate) enum Binding {
 impl TracerShader {
     /// The variant for an empty scene.
     pub fn new(tracer: Tracer) -> Self {
-        Self { tracer, has_static: false, has_dynamic: false, has_cutouts: false, in_packets: false }
+        let [has_static, has_dynamic, has_cutouts, filters_by_ray, in_packets] = [false; 5];
+        Self { tracer, has_static, has_dynamic, has_cutouts, filters_by_ray, in_packets }
     }
 
     /// The same for a device. Lavapipe loads a node that all lanes share much faster than one for each.
@@ -45,32 +49,31 @@ impl TracerShader {
         Self { in_packets: is_lavapipe && device.features().contains(Features::SUBGROUP), ..Self::new(tracer) }
     }
 
-    /// The text that defines `Ray`, `Hit`, `NO_SLOT`, `occluded`, `closest_hit` and `closest_cutout`, with its bindings in `group`. It may
-    /// begin with an `enable` line, so it goes in front of other text.
+    /// The text that defines the [types and the functions](crate) for tracing, with its bindings in `group`. It may begin with
+    /// an `enable` line, so it goes in front of other text. Its other names start with `bvh`, `Bvh` or `trace`, in any case.
     pub fn wgsl(&self, group: u32) -> String {
         let bindings = self.bindings();
         let is_querying = self.tracer == Tracer::RayQuery && !bindings.is_empty();
-        let mut text = format!("{}{TRACE_COMMON}\n", if is_querying { "enable wgpu_ray_query;\n\n" } else { "" });
+        let enable = if is_querying { "enable wgpu_ray_query;\n\n" } else { "" };
+        let mut text = [enable, constants::tracer::WGSL, TRACE_COMMON].concat();
         for &binding in &bindings {
             let _ = writeln!(text, "@group({group}) @binding({}) {};", binding as u32, binding.declaration());
         }
         if is_querying {
-            text += TRACE_RAY_QUERY;
-            if self.has_cutouts {
-                text += TRACE_RAY_QUERY_CUTOUT;
-            }
+            text.extend([TRACE_RAY_QUERY, if self.has_cutouts { TRACE_RAY_QUERY_CUTOUT } else { "" }]);
         } else if !bindings.is_empty() {
-            let asked =
-                "bvh_instance(instance).is_cutout == 0u || accept_hit(hit.slot, hit.triangle, hit.barycentrics)";
-            let _ = write!(
-                text,
-                "\n{BVH}\n{TRACE_COMPUTE}\nfn bvh_accepts(instance: u32, hit: Hit) -> bool {{\n    return {};\n}}\n",
-                if self.has_cutouts { asked } else { "true" }
-            );
             let turn = if self.in_packets { "subgroupMin(link)" } else { "link" };
+            text.extend([constants::bvh::WGSL, BVH, TRACE_COMPUTE]);
             let _ = write!(text, "\nfn bvh_turn(link: u32) -> u32 {{\n    return {turn};\n}}\n");
         }
-        text + &self.entry_points()
+        let test = match (self.has_cutouts && !bindings.is_empty(), self.filters_by_ray) {
+            (false, _) => "true",
+            (true, false) => "accept_hit(hit.slot, hit.triangle, hit.barycentrics)",
+            (true, true) => "accept_filtered_hit(ray, hit)",
+        };
+        let _ = write!(text, "\nfn tracer_accepts(ray: FilteredRay, hit: Hit) -> bool {{\n    return {test};\n}}\n");
+        text += &self.search();
+        text
     }
 
     /// The layout of its bind group, for compute and fragment shaders.
@@ -100,42 +103,31 @@ impl TracerShader {
         tlases.into_iter().flatten().collect()
     }
 
-    fn entry_points(&self) -> String {
-        // A function, and the arguments that come after the usual ones.
-        let (all, cutouts): (&[_], _) = match self.tracer {
-            Tracer::Compute => (&[("trace", ", false")], ("trace", ", true")),
-            Tracer::RayQuery if self.has_cutouts => (&[("trace", ""), ("trace_cutouts", "")], ("trace_cutouts", "")),
-            Tracer::RayQuery => (&[("trace", "")], ("trace_cutouts", "")),
-        };
-        let tlases = match (self.tracer, self.has_static, self.has_dynamic) {
-            (Tracer::RayQuery, ..) => {
-                [self.has_static.then_some("static_tlas"), self.has_dynamic.then_some("dynamic_tlas")]
+    /// The function behind every query, which asks each TLAS that holds anything.
+    fn search(&self) -> String {
+        let mut body = String::new();
+        if self.tracer == Tracer::RayQuery {
+            let tlases = [self.has_static.then_some("static_tlas"), self.has_dynamic.then_some("dynamic_tlas")];
+            for query in ["trace"].into_iter().chain(self.has_cutouts.then_some("trace_cutouts")) {
+                for tlas in tlases.into_iter().flatten() {
+                    let _ = writeln!(body, "    hit = {query}({tlas}, ray, hit, any_will_do);");
+                    body += "    if any_will_do && hit.slot != NO_SLOT { return hit; }\n";
+                }
             }
+        } else if self.has_static || self.has_dynamic {
             // One walk goes through both.
-            (Tracer::Compute, true, true) => [Some("BVH_STATIC, BVH_END"), None],
-            (Tracer::Compute, ..) => [
-                self.has_static.then_some("BVH_STATIC, BVH_DYNAMIC"),
-                self.has_dynamic.then_some("BVH_DYNAMIC, BVH_END"),
-            ],
-        };
-        let calls = |queries: &[(&str, &str)], line: fn(&str, &str, &str) -> String| -> String {
-            let each = |&(function, rest): &(&str, &str)| {
-                tlases.into_iter().flatten().map(|it| line(function, it, rest)).collect::<String>()
-            };
-            queries.iter().map(each).collect()
-        };
-        let any = calls(all, |function, tlas, rest| {
-            format!("    if {function}({tlas}, ray, no_hit(ray), true{rest}).slot != NO_SLOT {{ return true; }}\n")
-        });
-        let closest = |name: &str, queries: &[(&str, &str)]| {
-            let body = calls(queries, |function, tlas, rest| {
-                format!("    hit = {function}({tlas}, ray, hit, false{rest});\n")
-            });
-            format!("\nfn {name}(ray: Ray) -> Hit {{\n    var hit = no_hit(ray);\n{body}    return hit;\n}}\n")
-        };
-        format!("\nfn occluded(ray: Ray) -> bool {{\n{any}    return false;\n}}\n")
-            + &closest("closest_hit", all)
-            + &closest("closest_cutout", self.has_cutouts.then_some(cutouts).as_slice())
+            let first = if self.has_static { "BVH_STATIC" } else { "BVH_DYNAMIC" };
+            let last = if self.has_dynamic { "BVH_END" } else { "BVH_DYNAMIC" };
+            let in_fixed_order = if self.in_packets { "any_will_do || ray.is_coherent" } else { "any_will_do" };
+            body = format!(
+                "    if {in_fixed_order} {{ return bvh_walk_threaded({first}, {last}, ray, hit, any_will_do); }}\n    \
+                 hit = bvh_walk_ordered({first}, {last}, ray, hit);\n"
+            );
+        }
+        format!(
+            "\nfn tracer_search(ray: FilteredRay, any_will_do: bool) -> Hit {{\n    \
+             var hit = Hit(NO_SLOT, 0u, ray.t_max, vec2f());\n{body}    return hit;\n}}\n"
+        )
     }
 }
 

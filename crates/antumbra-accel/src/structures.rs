@@ -1,11 +1,11 @@
 use std::fmt::Debug;
 
-use antumbra_data::{Anchor, Mesh};
+use antumbra_data::Anchor;
 use antumbra_gpu::GpuError;
 use wgpu::{BindingResource, Buffer, CommandEncoder, Tlas};
 
 use crate::shader::Binding;
-use crate::{Entry, MeshKey};
+use crate::{Entry, Geometry, MeshKey};
 
 /// What a build writes. To time the build, a pass must read it before and after.
 #[derive(Clone, Copy, Debug)]
@@ -20,10 +20,11 @@ pub enum Structure<'a> {
 /// One tracer's BLAS pool and its two TLAS. The methods that upload return how many bytes.
 pub(crate) trait Structures: Debug + Send + Sync {
     /// Builds a BLAS for each mesh, none of which is empty or has one.
-    fn add_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<u64, GpuError>;
+    fn add_meshes(&mut self, meshes: &[(MeshKey, Geometry)]) -> Result<u64, GpuError>;
 
     /// Fits a mesh's BLAS to the same triangles in other places. What it records comes before any TLAS's build.
-    fn reshape_meshes(&mut self, meshes: &[(MeshKey, &Mesh)], encoder: &mut CommandEncoder) -> Result<u64, GpuError>;
+    fn reshape_meshes(&mut self, meshes: &[(MeshKey, Geometry)], encoder: &mut CommandEncoder)
+    -> Result<u64, GpuError>;
 
     fn remove_mesh(&mut self, mesh: MeshKey);
 

@@ -1,4 +1,4 @@
-use crate::{Id, Material, Mesh, Sdf, Store, Texture};
+use crate::{Id, Material, Mesh, Store, Texture};
 
 /// A handle to a [`Mesh`].
 pub type MeshId = Id<Mesh>;
@@ -6,8 +6,9 @@ pub type MeshId = Id<Mesh>;
 pub type MaterialId = Id<Material>;
 /// A handle to a [`Texture`].
 pub type TextureId = Id<Texture>;
-/// A handle to an [`Sdf`].
-pub type SdfId = Id<Sdf>;
+/// A handle to an [`Sdf`](crate::Sdf).
+#[cfg(feature = "sdf")]
+pub type SdfId = Id<crate::Sdf>;
 
 /// Everything that objects share. Cloning it copies no item.
 ///
@@ -24,5 +25,6 @@ pub struct Assets {
     /// The materials' textures.
     pub textures: Store<Texture>,
     /// SDF trees.
-    pub sdfs: Store<Sdf>,
+    #[cfg(feature = "sdf")]
+    pub sdfs: Store<crate::Sdf>,
 }

@@ -1,4 +1,4 @@
-use crate::{Assets, Camera, Deformation, Light, MaterialId, MeshId, Pose, SdfId, Sky};
+use crate::{Assets, Camera, Deformation, Light, MaterialId, MeshId, Pose, Sky};
 
 /// The place in the instance buffer that a renderable owns for as long as it lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,7 +55,8 @@ pub struct FrameData {
     /// Every light.
     pub lights: Vec<Light>,
     /// Every SDF object.
-    pub sdfs: Vec<(SdfId, Pose)>,
+    #[cfg(feature = "sdf")]
+    pub sdfs: Vec<(crate::SdfId, Pose)>,
     /// The slots that were emptied since the last frame. They are applied before the writes.
     pub removals: Vec<Slot>,
     /// The instances that are new, changed or moving, each slot at most once. Writes to consecutive slots are uploaded

@@ -27,6 +27,7 @@ mod material;
 mod mesh;
 mod pose;
 mod rig;
+#[cfg(feature = "sdf")]
 mod sdf;
 pub mod shapes;
 mod sky;
@@ -36,17 +37,22 @@ mod texture;
 
 pub use aabb::Aabb;
 pub use anchor::Anchor;
-pub use assets::{Assets, MaterialId, MeshId, SdfId, TextureId};
+pub use assets::{Assets, MaterialId, MeshId, TextureId};
 pub use camera::{Camera, Orthographic};
 pub use environment::{Environment, InvalidEnvironment, Panorama};
 pub use frame_data::{FrameData, Instance, Slot};
+pub use glam;
 pub use light::{Light, LightKind};
 pub use material::{Alpha, Map, Maps, Material, UvSet};
 pub use mesh::{InvalidMesh, Mesh, Vertex};
 pub use pose::Pose;
 pub use rig::{Deformation, Displacement, Influence};
-pub use sdf::{InvalidSdf, Sdf};
 pub use sky::Sky;
 pub use store::{Id, Store};
 pub use texture::{ColorSpace, Filter, InvalidTexture, Sampler, Texture, Wrap, linear_to_srgb, srgb_to_linear};
-pub use {antumbra_sdf, glam};
+#[cfg(feature = "sdf")]
+pub use {
+    antumbra_sdf,
+    assets::SdfId,
+    sdf::{InvalidSdf, Sdf},
+};

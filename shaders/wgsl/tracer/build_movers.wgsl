@@ -26,11 +26,6 @@ struct Box {
 @group(0) @binding(5) var<storage, read_write> boxes: array<Box>;
 
 const INDEX_MASK: u32 = 0xffffffu;
-const FAN: u32 = 16u;
-// The pyramid's top has no more boxes than this.
-const FEW: u32 = 64u;
-// Threads in a row of a dispatch.
-const ROW: u32 = 0x100000u;
 
 // A number that sorts as the float does.
 fn ordered(value: f32) -> u32 {
@@ -47,23 +42,22 @@ fn centre_of(box: Box) -> vec3f {
 }
 
 // An instance comes with its basis as it is, and with its mesh's root for a link.
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn prepare(@builtin(global_invocation_id) id: vec3u) {
     let index = id.y * ROW + id.x;
     if index >= header.count {
         return;
     }
-    let it = instances[index];
-    let root = nodes[it.link];
-    let rows = mat3x3f(cross(it.y, it.z), cross(it.z, it.x), cross(it.x, it.y));
-    let inverse = transpose(rows) * (1.0 / dot(it.z, rows[2]));
-    instances[index] = BvhInstance(inverse[0], root.link, inverse[1], root.skip, inverse[2], it.slot, it.translation, it.is_cutout);
+    let instance = instances[index];
+    let root = nodes[instance.link];
+    let rows = mat3x3f(cross(instance.y, instance.z), cross(instance.z, instance.x), cross(instance.x, instance.y));
+    let inverse = transpose(rows) * (1.0 / dot(instance.z, rows[2]));
+    instances[index] = BvhInstance(inverse[0], root.link, inverse[1], root.skip, inverse[2], instance.slot, instance.translation, instance.flags);
 
     // As in `leaves.rs`.
-    let rounding = 4.7683716e-7;
-    let in_mesh = root.half_size + (root.half_size + abs(root.centre)) * rounding;
-    let half_size = mat3x3f(abs(it.x), abs(it.y), abs(it.z)) * in_mesh + abs(it.translation) * rounding;
-    let centre = mat3x3f(it.x, it.y, it.z) * root.centre + it.translation;
+    let in_mesh = root.half_size + (root.half_size + abs(root.centre)) * BVH_PLACING_PADDING;
+    let half_size = mat3x3f(abs(instance.x), abs(instance.y), abs(instance.z)) * in_mesh + abs(instance.translation) * BVH_PLACING_PADDING;
+    let centre = mat3x3f(instance.x, instance.y, instance.z) * root.centre + instance.translation;
     boxes[index] = Box(centre - half_size, centre + half_size);
     for (var side = 0u; side < 6u; side++) {
         atomicMax(&header.extremes[side], ordered(select(centre, -centre, side >= 3u)[side % 3u]));
@@ -85,7 +79,7 @@ fn list_after(merges: u32) -> u32 {
     return ((all_merges - merges) & 1u) * header.count;
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn encode(@builtin(global_invocation_id) id: vec3u) {
     let index = id.y * ROW + id.x;
     if index >= header.count {
@@ -100,7 +94,7 @@ fn encode(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // Merges sorted runs, four at a time. A key's place is the number of smaller ones in all four.
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn merge(@builtin(global_invocation_id) id: vec3u) {
     let index = id.y * ROW + id.x;
     let count = header.count;
@@ -142,7 +136,7 @@ fn gather(box: ptr<function, Box>, layer: u32, start: u32, end: u32) {
 const NOTHING: Box = Box(vec3f(3e38), vec3f(-3e38));
 
 // Adds one layer.
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn raise_pyramid(@builtin(global_invocation_id) id: vec3u) {
     let index = id.y * ROW + id.x;
     var layer = 0u;
@@ -207,12 +201,12 @@ fn write_node(first: u32, last: u32, link: u32) {
     let at = select(select(BVH_DYNAMIC, children_of(first - 1u) + 1u, before > after), children_of(last), after > before);
     let box = box_around(first, last);
     let centre = centre_of(box);
-    let half_size = max(box.upper - centre, centre - box.lower) * BVH_PADDING.x + abs(centre) * BVH_PADDING.y;
+    let half_size = max(box.upper - centre, centre - box.lower) * BVH_SIZE_PADDING + abs(centre) * BVH_CENTRE_PADDING;
     nodes[at] = BvhNode(centre, link, half_size, select(children_of(last) + 1u, BVH_END, after == 0u));
 }
 
 // A thread writes a leaf, and the node that splits the list after it.
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn link(@builtin(global_invocation_id) id: vec3u) {
     let place = id.y * ROW + id.x;
     if place < header.count {

@@ -1,5 +1,5 @@
-// The compute tracer. `antumbra-accel` builds its trees, and declares `bvh_nodes`, `bvh_instances`, `bvh_quads`,
-// `bvh_accepts` and `bvh_turn` beside this text.
+// The compute tracer's tests of boxes, instances and triangles. `antumbra-accel` builds its trees, and declares `bvh_nodes`,
+// `bvh_instances`, `bvh_quads`, `bvh_turn` and `tracer_accepts` beside this text.
 
 // A ray, ready for boxes: it crosses the plane at `p` at the distance `p * inverse + offset`.
 struct BvhSlabs {
@@ -14,13 +14,6 @@ struct BvhShear {
     slopes: vec3f,
 }
 
-// Where a ray is in the trees.
-struct BvhCursor {
-    link: u32,
-    // Where it goes on from a leaf.
-    skip: u32,
-}
-
 // Records are read as whole vectors. NVIDIA's compiler would load a struct's members one by one.
 fn bvh_node(index: u32) -> BvhNode {
     let a = bvh_nodes[index][0];
@@ -29,11 +22,11 @@ fn bvh_node(index: u32) -> BvhNode {
 }
 
 fn bvh_instance(index: u32) -> BvhInstance {
-    let it = bvh_instances[index];
-    let x = bitcast<vec3f>(it[0].xyz);
-    let y = bitcast<vec3f>(it[1].xyz);
-    let z = bitcast<vec3f>(it[2].xyz);
-    return BvhInstance(x, it[0].w, y, it[1].w, z, it[2].w, bitcast<vec3f>(it[3].xyz), it[3].w);
+    let words = bvh_instances[index];
+    let x = bitcast<vec3f>(words[0].xyz);
+    let y = bitcast<vec3f>(words[1].xyz);
+    let z = bitcast<vec3f>(words[2].xyz);
+    return BvhInstance(x, words[0].w, y, words[1].w, z, words[2].w, bitcast<vec3f>(words[3].xyz), words[3].w);
 }
 
 fn bvh_slabs(origin: vec3f, direction: vec3f) -> BvhSlabs {
@@ -53,27 +46,50 @@ fn bvh_shear(origin: vec3f, direction: vec3f, inverse: vec3f) -> BvhShear {
     return shear;
 }
 
-// Tests one node's box, unless the cursor is at a leaf or at `end`, or it is another node's turn. A centre and a half
-// size give the near and the far planes by multiply-adds alone.
-fn bvh_step(cursor: ptr<function, BvhCursor>, end: u32, slabs: BvhSlabs, reach: f32) {
-    if (*cursor).link < BVH_LEAF && (*cursor).link != end {
-        let turn = bvh_turn((*cursor).link);
-        let node = bvh_node(turn);
-        let middle = fma(node.centre, slabs.inverse, slabs.offset);
-        let near = fma(-node.half_size, abs(slabs.inverse), middle);
-        let far = fma(node.half_size, abs(slabs.inverse), middle);
-        let enter = max(max(near.x, near.y), max(near.z, 0.0));
-        // The padding covers the rounding that grows with the box's place, and this what grows with the distance: three
-        // roundings and a division that may be 2.5 ulp out, at either end (after Ize, "Robust BVH Ray Traversal", 2013).
-        let leave = min(min(far.x, far.y), min(far.z, reach)) * 1.0000012;
-        if turn == (*cursor).link {
-            *cursor = BvhCursor(select(node.skip, node.link, enter <= leave), node.skip);
-        }
-    }
+// A box's own padding covers the rounding that grows with its place, and this what grows with the distance: three roundings
+// and a division that may be 2.5 ulp out, at either end (after Ize, "Robust BVH Ray Traversal", 2013).
+const BVH_FAR_PADDING: f32 = 1.0000012;
+
+// Where a ray enters a node's box, and where it leaves. They are out of order if it misses. A centre and a half size give the
+// near and the far planes by multiply-adds alone.
+fn bvh_span(node: BvhNode, slabs: BvhSlabs, t_min: f32, t_max: f32) -> vec2f {
+    let middle = fma(node.centre, slabs.inverse, slabs.offset);
+    let near = fma(-node.half_size, abs(slabs.inverse), middle);
+    let far = fma(node.half_size, abs(slabs.inverse), middle);
+    return vec2f(max(max(near.x, near.y), max(near.z, t_min)), min(min(far.x, far.y), min(far.z, t_max)) * BVH_FAR_PADDING);
+}
+
+fn bvh_is_met(instance: u32, ray: FilteredRay) -> bool {
+    return !ray.skips_opaque || (bvh_instance(instance).flags & TRACER_CUTOUT) != 0u;
+}
+
+// Takes a ray into the space of an instance's mesh.
+fn bvh_enter(instance: BvhInstance, ray: FilteredRay, slabs: ptr<function, BvhSlabs>, shear: ptr<function, BvhShear>) {
+    let to_mesh = mat3x3f(instance.x, instance.y, instance.z);
+    let origin = to_mesh * (ray.origin - instance.translation);
+    let direction = to_mesh * ray.direction;
+    *slabs = bvh_slabs(origin, direction);
+    *shear = bvh_shear(origin, direction, (*slabs).inverse);
+}
+
+// Of two hits at one distance, the lower slot and then the lower triangle wins, so the order of the walk does not matter.
+fn bvh_is_nearer(found: Hit, nearest: Hit) -> bool {
+    let is_lower = select(found.slot < nearest.slot, found.triangle < nearest.triangle, found.slot == nearest.slot);
+    return found.distance < nearest.distance || (is_lower && nearest.slot != NO_SLOT);
+}
+
+// The z at which a sheared ray meets a triangle, whose corners' x, y and z are the columns. On a sliver, rounding slides the
+// weights far along its length, so far that a ray which leaves it could meet it again. They still give a point of the
+// triangle, and the rest of the way to the ray is along its plane.
+fn bvh_height(corners: mat3x3f, weights: vec3f) -> f32 {
+    let point = weights * corners;
+    let rows = transpose(corners);
+    let normal = cross(rows[1] - rows[0], rows[2] - rows[0]);
+    return point.z + select(dot(normal.xy, point.xy) / normal.z, 0.0, normal.z == 0.0);
 }
 
 // Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013, for four corners and five edges at once.
-fn bvh_meet_quad(quad: u32, instance: u32, shear: BvhShear, nearest: Hit, any_will_do: bool) -> Hit {
+fn bvh_meet_quad(quad: u32, instance: u32, shear: BvhShear, ray: FilteredRay, nearest: Hit, any_will_do: bool) -> Hit {
     let z = bvh_quads[quad].axes[shear.axes.z] - shear.origin.z;
     let x = fma(vec4f(-shear.slopes.x), z, bvh_quads[quad].axes[shear.axes.x] - shear.origin.x);
     let y = fma(vec4f(-shear.slopes.y), z, bvh_quads[quad].axes[shear.axes.y] - shear.origin.y);
@@ -93,69 +109,26 @@ fn bvh_meet_quad(quad: u32, instance: u32, shear: BvhShear, nearest: Hit, any_wi
     while any(is_met) {
         let is_first = is_met.x;
         is_met = vec2(false, all(is_met));
-        let areas = abs(select(plus[1], plus[0], is_first) - select(minus[1], minus[0], is_first));
+        let signed_areas = select(plus[1], plus[0], is_first) - select(minus[1], minus[0], is_first);
+        let areas = abs(signed_areas);
         let weights = areas / (areas.x + areas.y + areas.z);
-        let distance = dot(weights, select(z.xzw, z.xyz, is_first)) * shear.slopes.z;
-        if distance > 0.0 && distance < hit.distance {
+        let corners = mat3x3f(select(x.xzw, x.xyz, is_first), select(y.xzw, y.xyz, is_first), select(z.xzw, z.xyz, is_first));
+        let distance = bvh_height(corners, weights) * shear.slopes.z;
+        if distance > ray.t_min && distance <= hit.distance {
             let labels = select(bvh_quads[quad].labels.zw, bvh_quads[quad].labels.xy, is_first);
             let barycentrics = select(select(weights.yz, weights.xy, labels.y == 1u), weights.zx, labels.y == 2u);
             let found = Hit(bvh_instance(instance).slot, labels.x, distance, barycentrics);
-            if bvh_accepts(instance, found) {
+            let flags = bvh_instance(instance).flags;
+            let is_back = (signed_areas.x + signed_areas.y + signed_areas.z > 0.0) == (shear.slopes.z > 0.0);
+            let is_culled = ray.culls_back_faces && is_back && (flags & TRACER_ONE_SIDED) != 0u;
+            let is_nearer = select(bvh_is_nearer(found, hit), distance < hit.distance, any_will_do);
+            if is_nearer && !is_culled && ((flags & TRACER_CUTOUT) == 0u || tracer_accepts(ray, found)) {
                 // Where any hit will do, nothing else is kept, so the compiler leaves out the work for it.
                 hit.slot = found.slot;
                 if !any_will_do {
                     hit = found;
                 }
             }
-        }
-    }
-    return hit;
-}
-
-// A hit between the links `first` and `last` that is nearer than `nearest`, or else `nearest`.
-//
-// One loop serves both levels, so a ray inside an instance never waits for its neighbours outside, nor they for it.
-fn trace(first: u32, last: u32, ray: Ray, nearest: Hit, any_will_do: bool, only_cutouts: bool) -> Hit {
-    let outside = bvh_slabs(ray.origin, ray.direction);
-    var slabs = outside;
-    var shear: BvhShear;
-    var cursor = BvhCursor(first, last);
-    var end = last;
-    // The instance that the ray is in, if `end` is not `last`, and where it goes on from there.
-    var instance = 0u;
-    var resume = last;
-    var hit = nearest;
-    while cursor.link != end {
-        // Leaves are dear and rare, so neighbouring rays get a few steps in which to reach theirs together.
-        bvh_step(&cursor, end, slabs, hit.distance);
-        bvh_step(&cursor, end, slabs, hit.distance);
-        bvh_step(&cursor, end, slabs, hit.distance);
-        bvh_step(&cursor, end, slabs, hit.distance);
-        if cursor.link >= BVH_LEAF {
-            let leaf = cursor.link - BVH_LEAF;
-            cursor.link = cursor.skip;
-            if end != last {
-                hit = bvh_meet_quad(leaf, instance, shear, hit, any_will_do);
-                if any_will_do && hit.slot != NO_SLOT {
-                    break;
-                }
-            } else if !only_cutouts || bvh_instance(leaf).is_cutout != 0u {
-                let it = bvh_instance(leaf);
-                let to_mesh = mat3x3f(it.x, it.y, it.z);
-                let origin = to_mesh * (ray.origin - it.translation);
-                let direction = to_mesh * ray.direction;
-                slabs = bvh_slabs(origin, direction);
-                shear = bvh_shear(origin, direction, slabs.inverse);
-                instance = leaf;
-                resume = cursor.skip;
-                cursor = BvhCursor(it.link, it.skip);
-                end = it.skip;
-            }
-        }
-        if cursor.link == end && end != last {
-            slabs = outside;
-            cursor.link = resume;
-            end = last;
         }
     }
     return hit;

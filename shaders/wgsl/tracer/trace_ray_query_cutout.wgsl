@@ -1,15 +1,16 @@
-// The ray-query tracer's second query, which is present only in scenes with cut-outs.
+// The ray-query tracer's query for cut-outs, which is present only in scenes that have some.
 
-const CUTOUT_MASK: u32 = 2u;
-
-fn trace_cutouts(tlas: acceleration_structure, ray: Ray, nearest: Hit, any_will_do: bool) -> Hit {
+fn trace_cutouts(tlas: acceleration_structure, ray: FilteredRay, nearest: Hit, any_will_do: bool) -> Hit {
     var query: ray_query;
-    rayQueryInitialize(&query, tlas, query_for(ray, nearest, any_will_do, RAY_FLAG_FORCE_NO_OPAQUE, CUTOUT_MASK));
-    while rayQueryProceed(&query) {
-        let candidate = rayQueryGetCandidateIntersection(&query);
-        if accept_hit(candidate.instance_custom_data, candidate.primitive_index, candidate.barycentrics) {
-            rayQueryConfirmIntersection(&query);
+    var hit = nearest;
+    for (var round = 0u; round < tracer_rounds(ray); round++) {
+        rayQueryInitialize(&query, tlas, tracer_query(ray, hit, any_will_do, TRACER_CUTOUT, round));
+        while rayQueryProceed(&query) {
+            if tracer_accepts(ray, hit_or(rayQueryGetCandidateIntersection(&query), hit)) {
+                rayQueryConfirmIntersection(&query);
+            }
         }
+        hit = hit_or(rayQueryGetCommittedIntersection(&query), hit);
     }
-    return hit_or(rayQueryGetCommittedIntersection(&query), nearest);
+    return hit;
 }

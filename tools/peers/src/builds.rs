@@ -10,7 +10,8 @@ use glam::UVec2;
 use crate::bare::BareTlas;
 use crate::field::{Field, rows_of};
 use crate::kernel::Kernel;
-use crate::rays::{Contender, Rays, race};
+use crate::race::{Contender, race};
+use crate::ray_sets::{Kind, Rays};
 use crate::{Result, heading, median};
 
 const MINUTE: f64 = 60.0;
@@ -83,7 +84,8 @@ fn of_driver(gpu: &Gpu, field: &mut Field, frames: usize, timer: &mut Timer) -> 
     #[cfg(feature = "pipeline")]
     {
         use wgpu31::AccelerationStructureFlags as Flags;
-        let driver = crate::driver::Driver::new(gpu, field)?;
+        let mut driver = crate::driver::Driver::new(gpu)?;
+        driver.build(field)?;
         let build = |field: &Field, flags| {
             let tlas = driver.tlas(&field.movers, flags);
             let time = || driver.time(|encoder| encoder.build_acceleration_structures([], [&tlas]));
@@ -109,12 +111,12 @@ pub(crate) fn table(gpu: &Gpu, scenes: &[String], size: UVec2, rounds: usize) ->
         let (driver, queries) = of_driver(gpu, &mut Field::open(scene)?, frames, &mut timer)?;
 
         let (movers, fresh) = (field.movers.len(), field.accel(gpu, Tracer::Compute)?);
-        let rays = Rays::toward_sun(&field, gpu, &mut aged, size)?;
-        let contender = |mut accel: Accel| Ok(Box::new(Kernel::shadows(gpu, &mut accel, &rays)?) as Box<dyn Contender>);
+        let rays = Rays::new(Kind::Shadow, &field, gpu, &mut aged, size)?;
+        let contender = |mut accel: Accel| Ok(Box::new(Kernel::new(gpu, &mut accel, &rays)?) as Box<dyn Contender>);
         let contenders = [aged, fresh, field.frozen_accel(gpu, Tracer::Compute)?].into_iter().map(contender);
         let traced = race(&mut contenders.collect::<Result<Vec<_>>>()?, rounds)?;
 
-        let [aged, fresh, sah] = [0, 1, 2].map(|index| Some(traced[index].ms));
+        let [aged, fresh, sah] = [0, 1, 2].map(|index| Some(traced[index]));
         let times =
             [Some(cpu), Some(on_gpu), Some(driver), aged, fresh, sah, queries.map(|it| it[0]), queries.map(|it| it[1])];
         rows[0].push(movers.to_string());

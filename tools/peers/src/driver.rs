@@ -10,7 +10,7 @@ use wgpu31::{AccelerationStructureFlags as Flags, Blas, Buffer, BufferUsages, Co
 use crate::Result;
 use crate::field::{Field, rows_of};
 
-/// A second device on the same adapter, with a compacted BLAS for each of a field's meshes.
+/// A second device on the same adapter.
 pub(crate) struct Driver {
     pub(crate) device: wgpu::Device,
     queue: wgpu::Queue,
@@ -18,7 +18,7 @@ pub(crate) struct Driver {
 }
 
 impl Driver {
-    pub(crate) fn new(gpu: &Gpu, field: &Field) -> Result<Self> {
+    pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.flags = wgpu::InstanceFlags::empty();
         let adapters = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::VULKAN));
@@ -26,6 +26,7 @@ impl Driver {
         let adapter = adapter.ok_or("the adapter is not one of Vulkan's")?;
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: Features::EXPERIMENTAL_RAY_TRACING_PIPELINES
+                | Features::PRIMITIVE_INDEX
                 | Features::TIMESTAMP_QUERY
                 | Features::TIMESTAMP_QUERY_INSIDE_ENCODERS,
             required_limits: adapter.limits(),
@@ -34,13 +35,22 @@ impl Driver {
             experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()
         }))?;
-        let mut driver = Self { device, queue, meshes: Vec::new() };
-        let meshes = field.meshes.iter().map(|mesh| mesh.as_ref().map(|mesh| driver.blas(mesh)).transpose());
-        driver.meshes = meshes.collect::<Result<_>>()?;
-        Ok(driver)
+        Ok(Self { device, queue, meshes: Vec::new() })
     }
 
-    fn blas(&self, mesh: &Mesh) -> Result<Blas> {
+    /// Builds and compacts a BLAS for each mesh, and returns a TLAS of everything, built for fast tracing.
+    pub(crate) fn build(&mut self, field: &Field) -> Result<Tlas> {
+        let mut loose = Vec::new();
+        self.run(|encoder| loose.extend(field.meshes.iter().map(|mesh| Some(self.blas(mesh.as_ref()?, encoder)))))?;
+        loose.iter().flatten().for_each(|blas| blas.prepare_compaction_async(drop));
+        self.run(|_| ())?;
+        self.meshes = loose.iter().map(|blas| Some(self.queue.compact_blas(blas.as_ref()?))).collect();
+        let tlas = self.tlas(&field.entries().copied().collect::<Vec<_>>(), Flags::PREFER_FAST_TRACE);
+        self.run(|encoder| encoder.build_acceleration_structures([], [&tlas]))?;
+        Ok(tlas)
+    }
+
+    fn blas(&self, mesh: &Mesh, encoder: &mut CommandEncoder) -> Blas {
         let positions: Vec<_> = mesh.vertices().iter().map(|vertex| vertex.position).collect();
         let vertex_buffer = &self.buffer(bytemuck::cast_slice(&positions), BufferUsages::BLAS_INPUT);
         let indices = self.buffer(bytemuck::cast_slice(mesh.triangles()), BufferUsages::BLAS_INPUT);
@@ -67,10 +77,8 @@ impl Driver {
             transform_buffer: None,
             transform_buffer_offset: None,
         }]);
-        self.run(|encoder| encoder.build_acceleration_structures([&wgpu::BlasBuildEntry { blas, geometry }], []))?;
-        blas.prepare_compaction_async(drop);
-        self.run(|_| ())?;
-        Ok(self.queue.compact_blas(blas))
+        encoder.build_acceleration_structures([&wgpu::BlasBuildEntry { blas, geometry }], []);
+        blas.clone()
     }
 
     /// A TLAS that holds `entries`, and has yet to be built.
@@ -81,6 +89,7 @@ impl Driver {
         for (place, entry) in tlas[0..entries.len()].iter_mut().zip(entries) {
             let blas = self.meshes[entry.mesh.0 as usize].as_ref();
             *place = blas.map(|blas| wgpu::TlasInstance::from_blas_transformed(blas, rows_of(entry)));
+            place.iter_mut().for_each(|instance| instance.custom_data = entry.slot.0);
         }
         tlas
     }

@@ -1,4 +1,4 @@
-//! The geometry that every contender is given. All of it is opaque.
+//! The geometry that every contender is given.
 
 use std::collections::HashSet;
 use std::f32::consts::PI;
@@ -15,14 +15,21 @@ use crate::Result;
 /// The side of the sphere field, in metres.
 pub(crate) const SPHERE_FIELD: f64 = 300.0;
 
+/// Interiors, which the automatic camera would frame from outside: a name, the eye, the target, and the field of view.
+const VIEWS: [(&str, [f64; 3], [f64; 3], f64); 2] = [
+    ("DreamApartment", [11.0, 10.0, 2.0], [6.5, 0.5, -5.5], 45.0),
+    ("living-room", [5.105, 0.731, -2.318], [4.143, 0.805, -2.054], 58.7),
+];
+
 pub(crate) struct Field {
     pub(crate) name: String,
     /// By key.
     pub(crate) meshes: Vec<Option<Mesh>>,
     pub(crate) statics: Vec<Entry>,
     pub(crate) movers: Vec<Entry>,
-    /// Rays leave what it sees. Without one, they leave the ground in a regular grid.
-    pub(crate) camera: Option<Camera>,
+    pub(crate) camera: Camera,
+    /// Whether shadow rays leave the ground in a regular grid, and not what the camera sees.
+    pub(crate) has_rays_from_ground: bool,
     pub(crate) sun: Vec3,
     scene: Option<Scene>,
 }
@@ -42,12 +49,12 @@ impl Field {
         let mut meshes = vec![None; store.index_limit()];
         store.iter().for_each(|(id, mesh)| meshes[id.index()] = Some(mesh.clone()));
         let name = path.file_stem().unwrap_or_default().display().to_string();
-        let (statics, movers, scene) = (Vec::new(), Vec::new(), Some(scene));
-        let mut field = Self { name, meshes, statics, movers, camera: None, sun: Vec3::Y, scene };
+        let (statics, movers, camera, scene) = (Vec::new(), Vec::new(), Camera::default(), Some(scene));
+        let mut field =
+            Self { name, meshes, statics, movers, camera, has_rays_from_ground: false, sun: Vec3::Y, scene };
         field.seek(seconds)?;
-        // Framed as a whole, this flat fills little of the picture.
-        if field.name == "DreamApartment" {
-            field.camera = Some(Camera::look_at(DVec3::new(11.0, 10.0, 2.0), DVec3::new(6.5, 0.5, -5.5), 45.0));
+        if let Some(&(_, eye, target, fov)) = VIEWS.iter().find(|view| view.0 == field.name) {
+            field.camera = Camera::look_at(eye.into(), target.into(), fov);
             field.sun = Vec3::new(0.5, 0.7, 0.3).normalize();
         }
         Ok(field)
@@ -68,7 +75,8 @@ impl Field {
             meshes: vec![Some(shapes::lathe(&profile, 16)?)],
             statics: (0..10_000).map(sphere).collect(),
             movers: Vec::new(),
-            camera: None,
+            camera: Camera::look_at(DVec3::new(0.0, 45.0, 170.0), DVec3::new(0.0, 10.0, 60.0), 45.0),
+            has_rays_from_ground: true,
             sun: Vec3::new(0.3, 1.0, 0.2).normalize(),
             scene: None,
         })
@@ -87,7 +95,7 @@ impl Field {
         self.statics.extend(frame.writes.iter().filter(|(_, it)| !it.moving).map(entry));
         self.movers.clear();
         self.movers.extend(frame.moving().map(entry));
-        self.camera = Some(frame.camera);
+        self.camera = frame.camera;
         if let Some(LightKind::Directional { toward }) = frame.lights.first().map(|light| light.kind) {
             self.sun = toward.normalize();
         }
@@ -96,6 +104,21 @@ impl Field {
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.statics.iter().chain(&self.movers)
+    }
+
+    pub(crate) fn set_cutouts(&mut self, is_cutout: bool) {
+        self.statics.iter_mut().chain(&mut self.movers).for_each(|entry| entry.is_cutout = is_cutout);
+    }
+
+    pub(crate) fn mesh_of(&self, entry: &Entry) -> &Mesh {
+        self.meshes[entry.mesh.0 as usize].as_ref().unwrap_or_else(|| unreachable!("a frame names living meshes"))
+    }
+
+    /// In the world.
+    pub(crate) fn corners(&self, entry: &Entry, triangle: usize) -> [DVec3; 3] {
+        let (mesh, basis) = (self.mesh_of(entry), entry.pose.basis.as_dmat3());
+        let placed = |corner| basis * mesh.vertices()[corner as usize].position.as_dvec3() + entry.pose.position();
+        mesh.triangles()[triangle].map(placed)
     }
 
     /// One of our tracers, with everything built and compacted, in a TLAS frame whose origin is the world's.
@@ -116,7 +139,7 @@ impl Field {
         movers: &[Entry],
     ) -> Result<Accel> {
         let mut settings = Settings::new(tracer);
-        settings.dynamic_capacity = movers.len() as u32;
+        (settings.dynamic_capacity, settings.precompile) = (movers.len() as u32, false);
         let mut accel = Accel::new(device, queue, settings)?;
         accel.set_meshes((0..).map(MeshKey).zip(self.meshes.iter().map(Option::as_ref)))?;
         while accel.stats().is_compacting {

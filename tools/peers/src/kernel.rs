@@ -2,24 +2,39 @@
 
 use antumbra_accel::{Accel, Tracer};
 use antumbra_gpu::{Gpu, buffer_with};
-use antumbra_timing::Timer;
 use glam::UVec2;
 use wgpu::{BindGroup, Buffer, BufferBindingType, BufferUsages, ComputePipeline, ShaderRuntimeChecks};
 
 use crate::Result;
-use crate::rays::{Contender, Rays};
+use crate::race::Contender;
+use crate::ray_sets::{Kind, Rays};
 
-const SHADOWS: &str = "
-    @compute @workgroup_size(8, 8)
-    fn main(@builtin(global_invocation_id) id: vec3u) {
-        let index = id.y * u32(shared_by_all.w) + id.x;
-        let ray = inputs[index];
-        outputs[index] = u32(ray.w > 0.0 && occluded(Ray(ray.xyz, shared_by_all.xyz, ray.w)));
-    }";
+fn main_for(kind: Kind) -> String {
+    let answer = match kind.wants_closest() {
+        true => {
+            "var hit = Hit(NO_SLOT, 0u, 0.0, vec2f());
+            if input.t_max > 0.0 { hit = closest_filtered_hit(ray); }
+            outputs[index] = vec4u(bitcast<u32>(hit.distance), hit.slot, hit.triangle, pack2x16unorm(hit.barycentrics));"
+        }
+        false => "outputs[index] = u32(input.t_max > 0.0 && any_filtered_hit(ray));",
+    };
+    let is_coherent = !matches!(kind, Kind::Bounce | Kind::ThirdBounce);
+    format!(
+        "fn accept_hit(slot: u32, triangle: u32, barycentrics: vec2f) -> bool {{ return is_solid(barycentrics); }}
+
+        @compute @workgroup_size(8, 8)
+        fn main(@builtin(global_invocation_id) id: vec3u) {{
+            let index = index_of(id);
+            let input = input_at(index);
+            var ray = filtered_ray(input.origin, input.direction, 0.0, input.t_max);
+            ray.is_coherent = {is_coherent};
+            {answer}
+        }}"
+    )
+}
 
 pub(crate) struct Kernel {
     gpu: Gpu,
-    timer: Timer,
     pipeline: ComputePipeline,
     groups: [BindGroup; 2],
     outputs: Buffer,
@@ -27,12 +42,7 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    pub(crate) fn shadows(gpu: &Gpu, accel: &mut Accel, rays: &Rays) -> Result<Self> {
-        Self::over(gpu, accel, rays, (SHADOWS, 1))
-    }
-
-    /// `main` reads `inputs` and `shared_by_all`, and writes so many `words` of `outputs` for each ray.
-    pub(crate) fn over(gpu: &Gpu, accel: &mut Accel, rays: &Rays, (main, words): (&str, usize)) -> Result<Self> {
+    pub(crate) fn new(gpu: &Gpu, accel: &mut Accel, rays: &Rays) -> Result<Self> {
         let (device, shader) = (&gpu.device, accel.shader());
         let storage = |read_only| BufferBindingType::Storage { read_only };
         let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
@@ -45,7 +55,7 @@ impl Kernel {
         let own = &device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
         let bind_group_layouts = &[Some(own), Some(&shader.layout(device))];
         let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
-        let source = wgpu::ShaderSource::Wgsl([&shader.wgsl(1), Rays::BINDINGS, main].concat().into());
+        let source = wgpu::ShaderSource::Wgsl([shader.wgsl(1), rays.wgsl(), main_for(rays.kind)].concat().into());
         // The compute tracer keeps the checks that it has in the renderer. The driver's queries have none.
         let checks = match shader.tracer {
             Tracer::Compute => ShaderRuntimeChecks { force_loop_bounding: false, ..ShaderRuntimeChecks::checked() },
@@ -65,38 +75,37 @@ impl Kernel {
             cache: None,
         });
 
-        let shared = buffer_with(device, bytemuck::bytes_of(&rays.shared_by_all()), BufferUsages::UNIFORM);
-        let inputs = buffer_with(device, bytemuck::cast_slice(&rays.inputs), BufferUsages::STORAGE);
+        let (shared, inputs) = rays.buffers();
+        let shared = buffer_with(device, bytemuck::bytes_of(&shared), BufferUsages::UNIFORM);
+        let inputs = buffer_with(device, bytemuck::cast_slice(&inputs), BufferUsages::STORAGE);
         // No answer looks like this.
-        let poison = vec![0xfe; 4 * words * rays.inputs.len()];
+        let poison = vec![0xff; 4 * rays.kind.words() * rays.rays.len()];
         let outputs = buffer_with(device, &poison, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         let entries = &[(0, &shared), (1, &inputs), (2, &outputs)]
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
         let own = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: own, entries });
-        let timer = Timer::new(device, &gpu.queue).ok_or("this adapter has no timestamps")?;
-        Ok(Self {
-            gpu: gpu.clone(),
-            timer,
-            pipeline,
-            groups: [own, accel.bind_group().clone()],
-            outputs,
-            size: rays.size,
-        })
+        Ok(Self { gpu: gpu.clone(), pipeline, groups: [own, accel.bind_group().clone()], outputs, size: rays.size })
     }
 }
 
 impl Contender for Kernel {
     fn trace(&mut self) -> Result<f64> {
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let timestamp_writes = self.timer.compute_pass("rays");
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        let Gpu { device, queue, .. } = &self.gpu;
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
+        let queries = device.create_query_set(&descriptor);
+        let resolved = buffer_with(device, &[0; 16], BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+        let mut encoder = device.create_command_encoder(&Default::default());
+        encoder.write_timestamp(&queries, 0);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipeline);
         (0..).zip(&self.groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
         pass.dispatch_workgroups(self.size.x / 8, self.size.y / 8, 1);
         drop(pass);
-        self.timer.end_frame(&mut encoder);
-        antumbra_gpu::wait(&self.gpu.device, Some(self.gpu.queue.submit([encoder.finish()])))?;
-        Ok(self.timer.finished().and_then(|times| times.milliseconds("rays")).ok_or("no time came back")?)
+        encoder.write_timestamp(&queries, 1);
+        encoder.resolve_query_set(&queries, 0..2, &resolved, 0);
+        queue.submit([encoder.finish()]);
+        let ticks = antumbra_gpu::read_buffer::<u64>(device, queue, &resolved)?;
+        Ok((ticks[1] - ticks[0]) as f64 * f64::from(queue.get_timestamp_period()) / 1e6)
     }
 
     fn outputs(&self) -> Result<Vec<u32>> {

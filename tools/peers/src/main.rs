@@ -10,7 +10,10 @@ mod kernel;
 #[cfg(feature = "pipeline")]
 mod pipeline;
 mod plots;
+mod race;
+mod ray_sets;
 mod rays;
+mod referee;
 
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
@@ -43,11 +46,13 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Table {
-    /// Shadow rays: the compute tracer and the driver's own traversal
+    /// Rays and static builds: the compute tracer and the driver's own traversal
     Rays {
         /// `spheres`, reference scenes' names, or files
         #[arg(required = true)]
         scenes: Vec<String>,
+        #[arg(long, value_delimiter = ',', default_value = "empty,shadow,alpha-tested,camera,bounce,third-bounce")]
+        kinds: Vec<ray_sets::Kind>,
     },
     /// The dynamic TLAS's build: ours and the driver's
     Builds {
@@ -79,15 +84,29 @@ fn main() -> ExitCode {
 }
 
 fn print_table(Arguments { table, adapter, size, rounds }: &Arguments) -> Result<()> {
-    let (gpu, rounds) = (Gpu::open(adapter.as_deref())?, usize::from(*rounds));
+    let (gpu, rounds) = (open(adapter.as_deref())?, usize::from(*rounds));
     let info = gpu.adapter.get_info();
     println!("{}, {}\n", info.name, info.driver_info);
     match table {
-        Table::Rays { scenes } => rays::table(&gpu, scenes, *size, rounds),
+        Table::Rays { scenes, kinds } => rays::table(&gpu, scenes, kinds, *size, rounds),
         Table::Builds { scenes } => builds::table(&gpu, scenes, *size, rounds),
         Table::Commands { model } => commands::table(model, rounds, &info.name),
         Table::Plots { output } => plots::table(output, *size, rounds, &info.name),
     }
+}
+
+/// With timestamps in encoders, the only kind that a ray-tracing pass can be timed by.
+fn open(adapter: Option<&str>) -> Result<Gpu> {
+    let mut gpu = Gpu::open(adapter)?;
+    (gpu.device, gpu.queue) = pollster::block_on(gpu.adapter.request_device(&wgpu::DeviceDescriptor {
+        required_features: gpu.device.features() | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS,
+        required_limits: gpu.device.limits(),
+        #[expect(unsafe_code)]
+        // SAFETY: as for the device that this one replaces, whose features it has.
+        experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
+        ..Default::default()
+    }))?;
+    Ok(gpu)
 }
 
 /// Starts a Markdown table.

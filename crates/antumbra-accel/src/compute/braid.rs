@@ -13,8 +13,8 @@ use crate::Entry;
 const LOOKS: usize = 96;
 /// A part is opened if it overlaps this many other entries.
 const CROWD: usize = 8;
-/// One with fewer nodes is quick to get through as it is.
-const FEWEST_NODES: u32 = 32;
+/// One with fewer leaves is quick to get through as it is.
+const FEWEST_LEAVES: u32 = 20;
 
 /// What is under one node of an entry's mesh.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,7 @@ pub(super) fn parts<'a>(entries: &[Entry], origin: Anchor, tree_of: impl Fn(&Ent
     let tree = |part: &Part| tree_of(&entries[part.entry as usize]);
     // Positive floats sort as their bits do.
     let ranked = |(index, part): (usize, &Part)| {
-        (tree(part).0[part.node as usize].size >= FEWEST_NODES).then(|| (part.bounds.half_area().to_bits(), index))
+        (tree(part).0[part.node as usize].leaves >= FEWEST_LEAVES).then(|| (part.bounds.half_area().to_bits(), index))
     };
     let mut parts: Vec<_> = (0..entries.len() as u32).map(|entry| part(entry, 0)).collect();
     let mut largest: BinaryHeap<_> = parts.iter().enumerate().filter_map(ranked).collect();
@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn only_crowded_instances_are_opened_and_their_parts_hold_each_leaf_once() {
-        let Blas { tree, pairs, .. } = Blas::over(&shapes::sphere(1.0, 32).unwrap());
+        let Blas { tree, pairs, .. } = Blas::over(&(&shapes::sphere(1.0, 32).unwrap()).into());
         let in_a_row = |spacing: f64| {
             let entry = |slot| {
                 Entry::new(Slot(slot), MeshKey(0), Pose::new(Mat3::IDENTITY, DVec3::X * f64::from(slot) * spacing))
@@ -71,11 +71,10 @@ mod tests {
         };
         assert_eq!(in_a_row(1.5).len(), 20);
         let (crowded, mut leaves) = (in_a_row(0.01), Vec::new());
-        for Part { entry, node, .. } in &crowded {
-            let under = &tree.0[*node as usize..][..tree.0[*node as usize].size as usize];
-            leaves.extend(
-                under.iter().filter(|it| it.size == 1).map(|it| (entry * pairs.len() as u32 + it.first_leaf) as usize),
-            );
+        let mut open: Vec<_> = crowded.iter().map(|part| (part.entry as usize, part.node as usize)).collect();
+        while let Some((entry, node)) = open.pop() {
+            open.extend(tree.children(node).map(|child| (entry, child)));
+            leaves.extend((tree.0[node].leaves == 1).then_some(entry * pairs.len() + tree.0[node].link as usize));
         }
         leaves.sort_unstable();
         assert!(crowded.len() >= 20 + LOOKS && leaves.into_iter().eq(0..20 * pairs.len()));

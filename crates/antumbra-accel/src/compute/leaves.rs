@@ -1,6 +1,7 @@
 //! What a TLAS's leaves point to: `BvhInstance` in `bvh.wgsl`.
 
 use antumbra_data::Anchor;
+use antumbra_shaders::constants::bvh::BVH_PLACING_PADDING;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3A, Vec3, Vec3A};
 
@@ -17,7 +18,7 @@ pub(super) struct Instance {
     z: Vec3,
     slot: u32,
     translation: Vec3,
-    is_cutout: u32,
+    flags: u32,
 }
 
 impl Instance {
@@ -25,8 +26,8 @@ impl Instance {
     #[inline]
     pub(super) fn raw(entry: &Entry, origin: Anchor, root: u32) -> Self {
         let (basis, translation) = (entry.pose.basis, entry.pose.translation_from(origin));
-        let (slot, is_cutout) = (entry.slot.0, entry.is_cutout.into());
-        Self { x: basis.x_axis, link: root, y: basis.y_axis, skip: 0, z: basis.z_axis, slot, translation, is_cutout }
+        let (slot, flags) = (entry.slot.0, entry.flags());
+        Self { x: basis.x_axis, link: root, y: basis.y_axis, skip: 0, z: basis.z_axis, slot, translation, flags }
     }
 
     /// As rays take it, of the part of its mesh that is under `node`.
@@ -42,7 +43,7 @@ impl Instance {
 pub(super) fn placed(entry: &Entry, origin: Anchor, in_mesh: Bounds) -> Bounds {
     let (basis, translation) = (Mat3A::from(entry.pose.basis), Vec3A::from(entry.pose.translation_from(origin)));
     let (centre, half) = (in_mesh.centre(), (in_mesh.max - in_mesh.min) * 0.5);
-    let rounding = 4.0 * f32::EPSILON;
+    let rounding = BVH_PLACING_PADDING;
     let half = basis.abs() * (half + (half + centre.abs()) * rounding) + translation.abs() * rounding;
     let centre = basis * centre + translation;
     Bounds { min: centre - half, max: centre + half }
@@ -60,6 +61,6 @@ mod tests {
         let module = wgpu::naga::front::wgsl::parse_str(antumbra_shaders::BVH).unwrap();
         assert_layout!(module, "BvhNode", Node { centre, link, half_size, skip });
         assert_layout!(module, "BvhQuad", Quad { axes, labels });
-        assert_layout!(module, "BvhInstance", Instance { x, link, y, skip, z, slot, translation, is_cutout });
+        assert_layout!(module, "BvhInstance", Instance { x, link, y, skip, z, slot, translation, flags });
     }
 }

@@ -2,6 +2,7 @@
 //! dynamic tree at its capacity, then the rest as they come.
 
 mod braid;
+mod collapse;
 mod leaves;
 mod movers;
 mod quads;
@@ -10,18 +11,19 @@ mod tree;
 
 use std::ops::Range;
 
-use antumbra_data::{Anchor, Mesh};
+use antumbra_data::Anchor;
 use antumbra_gpu::{GpuError, Pool, Uploader};
+use antumbra_shaders::constants::bvh::{BVH_DYNAMIC, BVH_END, BVH_MESH_END, BVH_STATIC};
 use rayon::prelude::*;
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, Device, Queue};
 
 use self::leaves::Instance;
 use self::movers::MoverBuilder;
 use self::quads::{Pair, Quad};
-use self::tree::{Address, DYNAMIC_ROOT, END, Node, STATIC_ROOT, Tree};
+use self::tree::{Address, Node, Tree};
 use crate::shader::Binding;
 use crate::structures::Structures;
-use crate::{Entry, MeshKey, Settings, Structure};
+use crate::{Entry, Geometry, MeshKey, Settings, Structure};
 
 #[derive(Debug)]
 pub(crate) struct Bvhs {
@@ -52,15 +54,15 @@ struct Blas {
 
 impl Blas {
     /// It has no place in the pools yet.
-    fn over(mesh: &Mesh) -> Self {
+    fn over(mesh: &Geometry) -> Self {
         let pairs = quads::pair_up(mesh);
         let (tree, order) = sah::build(pairs.iter().map(|pair| pair.bounds(mesh)));
         let pairs = order.iter().map(|&index| pairs[index as usize]).collect();
-        Self { tree, pairs, triangle_count: mesh.triangles().len(), ..Self::default() }
+        Self { tree, pairs, triangle_count: mesh.triangles.len(), ..Self::default() }
     }
 
     fn address(&self) -> Address {
-        Address { nodes: self.nodes.start, items: self.quads.start, end: self.nodes.end }
+        Address { nodes: self.nodes.start, items: self.quads.start, end: BVH_MESH_END }
     }
 }
 
@@ -69,8 +71,8 @@ impl Bvhs {
         let dynamic_capacity = settings.dynamic_capacity;
         let mut nodes = Pool::new(device, queue, "BVH nodes", BufferUsages::STORAGE);
         let mut instances = Pool::new(device, queue, "BVH instances", BufferUsages::STORAGE);
-        nodes.allocate((DYNAMIC_ROOT + 2 * dynamic_capacity.max(1)) as usize)?;
-        nodes.write(STATIC_ROOT, &[Node::empty(DYNAMIC_ROOT), Node::empty(END)])?;
+        nodes.allocate((BVH_DYNAMIC + 2 * dynamic_capacity.max(1)) as usize)?;
+        nodes.write(BVH_STATIC, &[Node::empty(BVH_DYNAMIC), Node::empty(BVH_END)])?;
         instances.allocate(dynamic_capacity as usize)?;
         Ok(Self {
             device: device.clone(),
@@ -92,9 +94,9 @@ impl Bvhs {
 }
 
 impl Structures for Bvhs {
-    fn add_meshes(&mut self, meshes: &[(MeshKey, &Mesh)]) -> Result<u64, GpuError> {
+    fn add_meshes(&mut self, meshes: &[(MeshKey, Geometry)]) -> Result<u64, GpuError> {
         // At the least, so that what cannot fit is refused before it is built.
-        self.quads.reserve(meshes.iter().map(|(_, mesh)| mesh.triangles().len() / 2).sum())?;
+        self.quads.reserve(meshes.iter().map(|(_, mesh)| mesh.triangles.len() / 2).sum())?;
         let built: Vec<_> = meshes.par_iter().map(|(_, mesh)| Blas::over(mesh)).collect();
         self.quads.reserve(built.iter().map(|blas| blas.pairs.len()).sum())?;
         self.nodes.reserve(built.iter().map(|blas| blas.tree.0.len()).sum())?;
@@ -102,7 +104,7 @@ impl Structures for Bvhs {
         for (&(key, mesh), mut blas) in meshes.iter().zip(built) {
             (blas.nodes, blas.quads) =
                 (self.nodes.allocate(blas.tree.0.len())?, self.quads.allocate(blas.pairs.len())?);
-            let quads: Vec<_> = blas.pairs.iter().map(|pair| pair.quad(mesh)).collect();
+            let quads: Vec<_> = blas.pairs.iter().map(|pair| pair.quad(&mesh)).collect();
             uploaded += self.nodes.write(blas.nodes.start, &blas.tree.nodes(blas.address()))?;
             uploaded += self.quads.write(blas.quads.start, &quads)?;
             self.meshes.resize(self.meshes.len().max(key.index() + 1), Blas::default());
@@ -112,22 +114,26 @@ impl Structures for Bvhs {
         Ok(uploaded)
     }
 
-    fn reshape_meshes(&mut self, meshes: &[(MeshKey, &Mesh)], encoder: &mut CommandEncoder) -> Result<u64, GpuError> {
+    fn reshape_meshes(
+        &mut self,
+        meshes: &[(MeshKey, Geometry)],
+        encoder: &mut CommandEncoder,
+    ) -> Result<u64, GpuError> {
         // A first new shape gets a new tree, since a mesh at rest may look nothing like it. That comes before any copy
         // is recorded, because growing replaces a buffer.
         let firsts: Vec<_> = meshes.iter().copied().filter(|(key, _)| !self.meshes[key.index()].is_reshaped).collect();
         let mut uploaded = self.add_meshes(&firsts)?;
-        let refit = |&(key, mesh): &(MeshKey, &Mesh)| {
+        let refit = |&(key, mesh): &(MeshKey, Geometry)| {
             let Blas { tree, pairs, .. } = &self.meshes[key.index()];
             let mut tree = tree.clone();
-            tree.refit(|place| pairs[place].bounds(mesh));
+            tree.refit(|place| pairs[place].bounds(&mesh));
             tree
         };
         let trees: Vec<_> = meshes.par_iter().map(refit).collect();
         for (&(key, mesh), tree) in meshes.iter().zip(trees) {
             (self.meshes[key.index()].tree, self.meshes[key.index()].is_reshaped) = (tree, true);
             let blas @ Blas { tree, pairs, nodes, quads, .. } = &self.meshes[key.index()];
-            let (node, quad) = (|index| tree.node(index, blas.address()), |place: usize| pairs[place].quad(mesh));
+            let (node, quad) = (|index| tree.node(index, blas.address()), |place: usize| pairs[place].quad(&mesh));
             uploaded += self.uploader.write_each(encoder, self.nodes.buffer(), nodes.start as usize, nodes.len(), node)
                 + self.uploader.write_each(encoder, self.quads.buffer(), quads.start as usize, quads.len(), quad);
         }
@@ -169,8 +175,8 @@ impl Structures for Bvhs {
         };
         let instances: Vec<_> = order.par_iter().with_min_len(antumbra_gpu::LEAST_SHARE).map(instance).collect();
         let (first_node, items) = (self.static_nodes.start, self.static_instances.start);
-        let nodes = tree.nodes(Address { nodes: first_node, items, end: DYNAMIC_ROOT });
-        Ok(self.nodes.write(STATIC_ROOT, &[nodes.first().copied().unwrap_or(Node::empty(DYNAMIC_ROOT))])?
+        let nodes = tree.nodes(Address { nodes: first_node, items, end: BVH_DYNAMIC });
+        Ok(self.nodes.write(BVH_STATIC, &[nodes.first().copied().unwrap_or(Node::empty(BVH_DYNAMIC))])?
             + self.nodes.write(first_node, &nodes)?
             + self.instances.write(items, &instances)?)
     }
@@ -184,7 +190,7 @@ impl Structures for Bvhs {
         let Self { meshes, uploader, .. } = self;
         let buffers @ [nodes, instances] = [self.nodes.buffer(), self.instances.buffer()];
         let uploaded = if entries.is_empty() {
-            uploader.write(encoder, nodes, DYNAMIC_ROOT as usize, &[Node::empty(END)])
+            uploader.write(encoder, nodes, BVH_DYNAMIC as usize, &[Node::empty(BVH_END)])
         } else {
             let builder = match &mut self.mover_builder {
                 Some(builder) => builder,

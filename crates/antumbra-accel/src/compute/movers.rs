@@ -1,15 +1,9 @@
 //! Records `build_movers.wgsl`, which builds the dynamic tree on the GPU.
 
 use antumbra_gpu::{GpuError, GrowingBuffer, Uploader, buffer_with};
-use antumbra_shaders::{BUILD_MOVERS, BVH};
+use antumbra_shaders::constants::movers::{FAN, FEW, ROW, WORKGROUP};
 use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferBindingType, BufferUsages, CommandEncoder, ComputePipeline};
 use wgpu::{Device, Queue};
-
-/// `FAN`, `FEW`, `ROW` and the workgroup's size in the shader.
-const FAN: u32 = 16;
-const FEW: u32 = 64;
-const ROW: u32 = 1 << 20;
-const WORKGROUP: u32 = 64;
 
 /// Merging 2²⁴ keys takes twelve.
 const LEVELS: u32 = 12;
@@ -44,7 +38,7 @@ impl MoverBuilder {
         let descriptor =
             wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
         let pipeline_layout = device.create_pipeline_layout(&descriptor);
-        let source = wgpu::ShaderSource::Wgsl([BVH, BUILD_MOVERS].concat().into());
+        let source = wgpu::ShaderSource::Wgsl(antumbra_shaders::movers_build().into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let pipelines = ["prepare", "encode", "merge", "raise_pyramid", "link"].map(|function| {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -117,18 +111,5 @@ impl MoverBuilder {
 
     pub(super) fn memory_bytes(&self) -> u64 {
         [&self.levels, &self.header, self.keys.buffer(), self.boxes.buffer()].map(Buffer::size).iter().sum()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_shader_has_the_same_constants() {
-        for text in [format!("FAN: u32 = {FAN}u"), format!("FEW: u32 = {FEW}u"), format!("ROW: u32 = {ROW:#x}u")] {
-            assert!(BUILD_MOVERS.contains(&text), "{text}");
-        }
-        assert_eq!(BUILD_MOVERS.matches(&format!("@workgroup_size({WORKGROUP})")).count(), 5);
     }
 }

@@ -1,11 +1,11 @@
 //! Pairs a mesh's triangles. Two that share an edge have much the same box, and cost little more to test than one.
 
-use antumbra_data::Mesh;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::tree::Bounds;
+use crate::Geometry;
 
 /// The most area that a pair's box may have, over the sum of its triangles' own.
 const LOOSEST: f32 = 1.2;
@@ -24,8 +24,8 @@ impl Side {
         (self.0 + steps) % 3
     }
 
-    fn vertex(self, mesh: &Mesh, steps: u32) -> u32 {
-        mesh.triangles()[self.triangle()][self.corner(steps) as usize]
+    fn vertex(self, mesh: &Geometry, steps: u32) -> u32 {
+        mesh.triangles[self.triangle()][self.corner(steps) as usize]
     }
 }
 
@@ -44,19 +44,19 @@ pub(super) struct Quad {
 impl Pair {
     /// Without a partner, the last is the first again, which makes a triangle that no ray hits.
     #[inline]
-    fn corners(self, mesh: &Mesh) -> [Vec3A; 4] {
+    fn corners(self, mesh: &Geometry) -> [Vec3A; 4] {
         let [first, second] = self.0;
         let last = second.vertex(mesh, if first == second { 1 } else { 2 });
         [first.vertex(mesh, 1), first.vertex(mesh, 2), first.vertex(mesh, 0), last]
-            .map(|vertex| mesh.vertices()[vertex as usize].position.into())
+            .map(|vertex| mesh.position(vertex).into())
     }
 
     #[inline]
-    pub(super) fn bounds(self, mesh: &Mesh) -> Bounds {
+    pub(super) fn bounds(self, mesh: &Geometry) -> Bounds {
         self.corners(mesh).map(Bounds::point).into_iter().fold(Bounds::EMPTY, Bounds::union)
     }
 
-    pub(super) fn quad(self, mesh: &Mesh) -> Quad {
+    pub(super) fn quad(self, mesh: &Geometry) -> Quad {
         let corners = self.corners(mesh);
         Quad {
             axes: [0, 1, 2].map(|axis| corners.map(|corner| corner[axis]).into()),
@@ -66,8 +66,8 @@ impl Pair {
 }
 
 /// Every triangle once, the tightest pairs first. Partners share vertices, so they stay together in any new shape.
-pub(super) fn pair_up(mesh: &Mesh) -> Vec<Pair> {
-    let count = mesh.triangles().len() as u32;
+pub(super) fn pair_up(mesh: &Geometry) -> Vec<Pair> {
+    let count = mesh.triangles.len() as u32;
     let alone = |triangle: u32| Pair([Side(3 * triangle); 2]);
     let areas: Vec<_> = (0..count).map(|triangle| alone(triangle).bounds(mesh).half_area()).collect();
 
@@ -102,14 +102,14 @@ pub(super) fn pair_up(mesh: &Mesh) -> Vec<Pair> {
 
 #[cfg(test)]
 mod tests {
-    use antumbra_data::shapes;
+    use antumbra_data::{Mesh, shapes};
     use glam::Vec3;
 
     use super::*;
 
     #[test]
     fn a_cube_is_six_quads() {
-        assert_eq!(pair_up(&shapes::cuboid(Vec3::ONE).unwrap()).len(), 6);
+        assert_eq!(pair_up(&(&shapes::cuboid(Vec3::ONE).unwrap()).into()).len(), 6);
     }
 
     #[test]
@@ -117,8 +117,8 @@ mod tests {
         let positions = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.1], [0.0, 1.0, -0.1]];
         let odd = [[0, 1, 2], [3, 0, 2], [2, 4, 0], [0, 1, 2], [2, 0, 3], [1, 1, 2], [2, 1, 0]];
         for mesh in [Mesh::from_positions(&positions, &odd).unwrap(), shapes::torus(1.0, 0.3, 9).unwrap()] {
-            let mut held = Vec::new();
-            for Quad { axes, labels } in pair_up(&mesh).iter().map(|pair| pair.quad(&mesh)) {
+            let (geometry, mut held) = (Geometry::from(&mesh), Vec::new());
+            for Quad { axes, labels } in pair_up(&geometry).iter().map(|pair| pair.quad(&geometry)) {
                 let [triangles, turns] = [0, 1].map(|word| labels.map(|label| label[word]));
                 let halves = [[0, 1, 2], [0, 2, 3]].into_iter().take(if triangles[0] == triangles[1] { 1 } else { 2 });
                 for (half, corners) in halves.enumerate() {

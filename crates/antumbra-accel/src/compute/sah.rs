@@ -4,11 +4,10 @@
 use antumbra_gpu::LEAST_SHARE;
 use glam::{UVec3, Vec3A};
 
-use super::tree::{Bounds, Branch, Tree};
+use super::collapse::{Binary, collapse};
+use super::tree::{Bounds, Tree};
 
 const BINS: usize = 16;
-/// A node is left out if it has more than this share of the area of the one above it: most rays would enter it anyway.
-const LIKELY: f32 = 0.6;
 /// Past this depth items are simply halved, which bounds the time that the most lopsided input takes.
 const DEEPEST: u32 = 64;
 
@@ -18,68 +17,32 @@ type Item = (Bounds, u32);
 /// A tree with a leaf for each box, and the boxes' indices in the order of its leaves.
 pub(super) fn build(boxes: impl Iterator<Item = Bounds>) -> (Tree, Vec<u32>) {
     let mut items: Vec<Item> = boxes.zip(0..).collect();
-    let mut branches = Vec::with_capacity(2 * items.len());
-    let bounds = around(&items);
-    if !items.is_empty() {
-        Subtree { items: &mut items, bounds, first_leaf: 0 }.build(f32::INFINITY, 0, &mut branches);
+    if items.is_empty() {
+        return Default::default();
     }
-    branches.shrink_to_fit();
-    let order =
-        branches.iter().filter(|branch| branch.size == 1).map(|leaf| items[leaf.first_leaf as usize].1).collect();
-    // The larger child was put first, so the leaves are no longer in the order of the items.
-    let mut leaves = 0;
-    for branch in &mut branches {
-        branch.first_leaf = leaves;
-        leaves += u32::from(branch.size == 1);
-    }
-    (Tree(branches), order)
+    let mut binary = vec![Binary { bounds: Bounds::EMPTY.into(), leaves: 0, item: 0 }; 2 * items.len() - 1];
+    divide(&mut items, 0, &mut binary);
+    collapse(&binary)
 }
 
-fn around(items: &[Item]) -> Bounds {
-    items.iter().map(|item| item.0).fold(Bounds::EMPTY, Bounds::union)
-}
-
-struct Subtree<'a> {
-    items: &'a mut [Item],
-    bounds: Bounds,
-    first_leaf: u32,
-}
-
-impl Subtree<'_> {
-    fn build(self, area_above: f32, depth: u32, branches: &mut Vec<Branch>) {
-        let Self { items, bounds, first_leaf } = self;
-        let branch = Branch { bounds: bounds.into(), size: 1, first_leaf };
-        if items.len() == 1 {
-            return branches.push(branch);
-        }
-        let (index, is_kept) = (branches.len(), depth == 0 || bounds.half_area() <= LIKELY * area_above);
-        branches.extend(is_kept.then_some(branch));
-        let area = if is_kept { bounds.half_area() } else { area_above };
-
-        let middle = if items.len() == 2 || depth >= DEEPEST { items.len() / 2 } else { split(items) };
-        let (left, right) = items.split_at_mut(middle);
-        let mut halves = [(left, first_leaf), (right, first_leaf + middle as u32)].map(|(items, first_leaf)| Subtree {
-            bounds: around(items),
-            items,
-            first_leaf,
-        });
-        // A ray that may end at any hit is likelier to find one in the larger.
-        if halves[0].bounds.half_area() < halves[1].bounds.half_area() {
-            halves.swap(0, 1);
-        }
-        let [first, second] = halves;
-        if first.items.len().min(second.items.len()) < LEAST_SHARE {
-            first.build(area, depth + 1, branches);
-            second.build(area, depth + 1, branches);
-        } else {
-            let mut rest = Vec::with_capacity(2 * second.items.len());
-            rayon::join(|| first.build(area, depth + 1, branches), || second.build(area, depth + 1, &mut rest));
-            branches.append(&mut rest);
-        }
-        if is_kept {
-            branches[index].size = (branches.len() - index) as u32;
-        }
+/// Fills `nodes` with the binary tree over `items`.
+fn divide(items: &mut [Item], depth: u32, nodes: &mut [Binary]) {
+    let Some((root, below)) = nodes.split_first_mut() else { return };
+    if let [(bounds, item)] = *items {
+        *root = Binary { bounds: bounds.into(), leaves: 1, item };
+        return;
     }
+    let leaves = items.len();
+    let middle = if leaves == 2 || depth >= DEEPEST { leaves / 2 } else { split(items) };
+    let ((left, right), (first, second)) = (items.split_at_mut(middle), below.split_at_mut(2 * middle - 1));
+    if middle.min(leaves - middle) < LEAST_SHARE {
+        divide(left, depth + 1, first);
+        divide(right, depth + 1, second);
+    } else {
+        rayon::join(|| divide(left, depth + 1, first), || divide(right, depth + 1, second));
+    }
+    let bounds = Bounds::from(first[0].bounds).union(second[0].bounds.into());
+    *root = Binary { bounds: bounds.into(), leaves: leaves as u32, item: 0 };
 }
 
 /// Reorders the items, and says how many go to the left: neither none nor all.
@@ -147,11 +110,11 @@ mod tests {
             let (tree, mut order) = build(boxes.iter().copied());
             for (index, branch) in tree.0.iter().enumerate() {
                 let below = tree.children(index).map(|child| tree.0[child].bounds.into()).reduce(Bounds::union);
-                let expected = below.unwrap_or(boxes[order[branch.first_leaf as usize] as usize]);
-                assert_eq!(branch.bounds, expected.into());
+                let expected = below.unwrap_or_else(|| boxes[order[branch.link as usize] as usize]);
+                assert!(branch.bounds == expected.into() && tree.children(index).count() <= 4);
             }
             order.sort_unstable();
-            assert!(order.into_iter().eq(0..boxes.len() as u32) && tree.0[0].size as usize == tree.0.len());
+            assert!(order.into_iter().eq(0..boxes.len() as u32) && tree.0[0].leaves as usize == boxes.len());
         }
     }
 }

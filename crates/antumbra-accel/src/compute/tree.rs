@@ -1,17 +1,9 @@
-//! The threaded trees of `bvh.wgsl`, as the CPU builds and keeps them.
+//! The trees of `bvh.wgsl`, as the CPU builds and keeps them.
 
 use antumbra_data::Aabb;
+use antumbra_shaders::constants::bvh::{BVH_CENTRE_PADDING, BVH_LEAF, BVH_SIZE_PADDING};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A};
-
-/// `BVH_LEAF`, `BVH_STATIC`, `BVH_DYNAMIC`, `BVH_END` and `BVH_PADDING` in the shader.
-pub(super) const LEAF: u32 = 1 << 31;
-pub(super) const STATIC_ROOT: u32 = 0;
-pub(super) const DYNAMIC_ROOT: u32 = 1;
-pub(super) const END: u32 = LEAF - 1;
-/// A box test's error is at most 3u of the half size and 2u of the centre, where u is half an ulp. The first is widened
-/// for the rounding of the half size itself.
-const PADDING: [f32; 2] = [1.000_000_6, 1.2e-7];
 
 /// A box in SIMD registers.
 #[derive(Clone, Copy, Debug)]
@@ -85,13 +77,15 @@ impl Node {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Branch {
     pub(super) bounds: Aabb,
-    /// How many nodes it and those under it are. A leaf is 1.
-    pub(super) size: u32,
-    /// The place of its first leaf among all the leaves.
-    pub(super) first_leaf: u32,
+    /// How many leaves are under it. A leaf is 1.
+    pub(super) leaves: u32,
+    /// Its first child or, for a leaf, its place among all the leaves.
+    pub(super) link: u32,
+    /// What follows all that is under it, or the root's index if nothing does.
+    pub(super) skip: u32,
 }
 
-/// Each node comes directly before those that are under it.
+/// The root comes first. Then come the groups of siblings, each after all that is under them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree(pub(super) Vec<Branch>);
 
@@ -105,52 +99,35 @@ pub(super) struct Address {
 
 impl Tree {
     pub(super) fn children(&self, index: usize) -> impl Iterator<Item = usize> {
-        let (after, end) = (|at: usize| at + self.0[at].size as usize, index + self.0[index].size as usize);
-        let within = move |at: usize| Some(at).filter(|&at| at < end);
-        std::iter::successors(within(index + 1), move |&at| within(after(at)))
+        let Branch { leaves, link, skip, .. } = self.0[index];
+        let next =
+            move |&child: &usize| Some(self.0[child].skip).filter(|&next| next != skip).map(|next| next as usize);
+        std::iter::successors((leaves > 1).then_some(link as usize), next)
     }
 
     /// Fits the tree around new boxes, which are asked for by their leaves' places.
     pub(super) fn refit(&mut self, leaf: impl Fn(usize) -> Bounds) {
-        for index in (0..self.0.len()).rev() {
+        for index in (1..self.0.len()).chain([0]) {
             let around = self.children(index).map(|child| self.0[child].bounds.into()).reduce(Bounds::union);
-            self.0[index].bounds = around.unwrap_or_else(|| leaf(self.0[index].first_leaf as usize)).into();
+            self.0[index].bounds = around.unwrap_or_else(|| leaf(self.0[index].link as usize)).into();
         }
     }
 
     #[inline]
     pub(super) fn node(&self, index: usize, address: Address) -> Node {
-        let Branch { bounds, size, first_leaf } = self.0[index];
-        let (bounds, at) = (Bounds::from(bounds), address.nodes + index as u32);
+        let Branch { bounds, leaves, link, skip } = self.0[index];
+        let bounds = Bounds::from(bounds);
         let centre = bounds.centre();
-        let half_size = (bounds.max - centre).max(centre - bounds.min) * PADDING[0] + centre.abs() * PADDING[1];
+        let half_size = (bounds.max - centre).max(centre - bounds.min);
         Node {
             centre: centre.into(),
-            link: if size == 1 { LEAF + address.items + first_leaf } else { at + 1 },
-            half_size: half_size.into(),
-            skip: if index + size as usize == self.0.len() { address.end } else { at + size },
+            link: link + if leaves == 1 { BVH_LEAF + address.items } else { address.nodes },
+            half_size: (half_size * BVH_SIZE_PADDING + centre.abs() * BVH_CENTRE_PADDING).into(),
+            skip: if skip == 0 { address.end } else { address.nodes + skip },
         }
     }
 
     pub(super) fn nodes(&self, address: Address) -> Vec<Node> {
         (0..self.0.len()).map(|index| self.node(index, address)).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_shader_has_the_same_constants() {
-        for text in [
-            format!("BVH_LEAF: u32 = {LEAF:#x}u"),
-            format!("BVH_STATIC: u32 = {STATIC_ROOT}u"),
-            format!("BVH_DYNAMIC: u32 = {DYNAMIC_ROOT}u"),
-            format!("BVH_END: u32 = {END:#x}u"),
-            format!("BVH_PADDING: vec2f = vec2f({}, {:e})", PADDING[0], PADDING[1]),
-        ] {
-            assert!(antumbra_shaders::BVH.contains(&text), "{text}");
-        }
     }
 }

@@ -35,7 +35,7 @@ fn no_crate_depends_on_what_the_architecture_keeps_from_it() {
         ("shaders", "wgpu bevy_ecs naga_oil"),
         ("gpu", "bevy_ecs"),
         ("timing", "antumbra-accel antumbra-data antumbra-gpu bevy_ecs"),
-        ("accel", "antumbra-frame bevy_ecs naga_oil"),
+        ("accel", "antumbra-frame antumbra-sdf bevy_ecs naga_oil"),
         ("sdf", "antumbra-data wgpu bevy_ecs naga_oil"),
         ("world", "wgpu"),
         ("import", "wgpu"),

@@ -95,10 +95,7 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
         let module = variant.compose(composer, *shader).unwrap_or_else(|error| panic!("{name}: {error}"));
         translate(&module).unwrap_or_else(|error| panic!("{name}: {error:?}"));
     });
-    translate(
-        &naga::front::wgsl::parse_str(&[antumbra_shaders::BVH, antumbra_shaders::BUILD_MOVERS].concat()).unwrap(),
-    )
-    .unwrap();
+    translate(&naga::front::wgsl::parse_str(&antumbra_shaders::movers_build()).unwrap()).unwrap();
 }
 
 #[test]

@@ -1,0 +1,128 @@
+//! The numbers that Rust and WGSL both need. Each is written once, here, in words that both languages read.
+
+macro_rules! shared {
+    ($($(#[doc = $doc:literal])+ const $name:ident: $type:ty = $value:literal;)*) => {
+        $($(#[doc = $doc])+ pub const $name: $type = $value;)*
+        /// This module's constants as WGSL.
+        pub const WGSL: &str =
+            concat!($("const ", stringify!($name), ": ", stringify!($type), " = ", stringify!($value), ";\n"),*);
+    };
+}
+
+/// What both tracers' text starts with.
+pub mod tracer {
+    shared! {
+        /// In an instance's flags: each hit must pass the host's test.
+        const TRACER_CUTOUT: u32 = 1;
+        /// In an instance's flags: rays that cull back faces pass through its back.
+        const TRACER_ONE_SIDED: u32 = 2;
+    }
+}
+
+/// The compute tracer's.
+pub mod bvh {
+    shared! {
+        /// A link is a node's index, or this plus the index of an instance or a quad.
+        const BVH_LEAF: u32 = 0x80000000;
+        /// The static tree's root. That tree leads on to the dynamic one.
+        const BVH_STATIC: u32 = 0;
+        /// The dynamic tree's root.
+        const BVH_DYNAMIC: u32 = 1;
+        /// What follows the dynamic tree.
+        const BVH_END: u32 = 0x7fffffff;
+        /// What follows a mesh's tree.
+        const BVH_MESH_END: u32 = 0x7ffffffe;
+        /// Multiplies a box's half size. A box test errs by at most 3u of that, where u is half an ulp, and the half size is
+        /// itself rounded.
+        const BVH_SIZE_PADDING: f32 = 1.0000006;
+        /// This share of a box's centre is added to its half size, for an error of at most 2u.
+        const BVH_CENTRE_PADDING: f32 = 1.2e-7;
+        /// The share by which a box is widened when it is transformed: four ulps.
+        const BVH_PLACING_PADDING: f32 = 4.7683716e-7;
+    }
+}
+
+/// Those of the movers' build.
+pub mod movers {
+    shared! {
+        /// How many boxes each box of the pyramid holds.
+        const FAN: u32 = 16;
+        /// The pyramid's top has no more boxes than this.
+        const FEW: u32 = 64;
+        /// Threads in a row of a dispatch.
+        const ROW: u32 = 0x100000;
+        /// Threads in a workgroup.
+        const WORKGROUP: u32 = 64;
+    }
+}
+
+/// The renderer's, which its shaders import from `antumbra::constants`.
+pub mod frame {
+    shared! {
+        /// The side of a tile that has a list of lights, in pixels.
+        const TILE: u32 = 16;
+        /// The most lights that a frame may have. An environment's sun is one more.
+        const MAX_LIGHTS: u32 = 1024;
+        /// The side of a cell of the depth pyramid's first level, in pixels.
+        const PYRAMID_CELL: u32 = 8;
+        /// The picture is this many transparency tiles wide and high. A row of them is the bits of one word.
+        const TRANSPARENCY_TILES: u32 = 32;
+        /// The side of the table of GGX albedos.
+        const ALBEDO_TABLE_SIDE: u32 = 32;
+        /// How many sums the counts of SDF steps are spread over, so that none overflows.
+        const SDF_TALLIES: u32 = 1024;
+        /// An object is 0 for the sky, or one more than a slot, or this and one more than an SDF object's index.
+        const FIRST_SDF: u32 = 0x80000000;
+        /// A blended material's alpha cutoff.
+        const BLENDED: f32 = -1.0;
+
+        /// A kind of light.
+        const DIRECTIONAL_LIGHT: u32 = 0;
+        /// A kind of light, which spots are too.
+        const POINT_LIGHT: u32 = 1;
+        /// A kind of light.
+        const RECTANGLE_LIGHT: u32 = 2;
+
+        /// A kind of map.
+        const COLOR_MAP: u32 = 0;
+        /// A kind of map.
+        const METALLIC_ROUGHNESS_MAP: u32 = 1;
+        /// A kind of map.
+        const NORMAL_MAP: u32 = 2;
+        /// A kind of map.
+        const OCCLUSION_MAP: u32 = 3;
+        /// A kind of map.
+        const EMISSIVE_MAP: u32 = 4;
+        /// A kind of map.
+        const SPECULAR_MAP: u32 = 5;
+        /// A kind of map.
+        const SPECULAR_COLOR_MAP: u32 = 6;
+        /// A kind of map.
+        const CLEARCOAT_MAP: u32 = 7;
+        /// A kind of map.
+        const CLEARCOAT_ROUGHNESS_MAP: u32 = 8;
+        /// A kind of map.
+        const CLEARCOAT_NORMAL_MAP: u32 = 9;
+        /// A kind of map.
+        const TRANSMISSION_MAP: u32 = 10;
+
+        /// What a picture shows.
+        const LIT_VIEW: u32 = 0;
+        /// What a picture shows.
+        const SHADOW_VIEW: u32 = 1;
+        /// What a picture shows.
+        const DEPTH_VIEW: u32 = 2;
+        /// What a picture shows.
+        const NORMAL_VIEW: u32 = 3;
+        /// What a picture shows.
+        const ALBEDO_VIEW: u32 = 4;
+        /// What a picture shows.
+        const INSTANCE_VIEW: u32 = 5;
+        /// What a picture shows.
+        const SDF_STEPS_VIEW: u32 = 6;
+        /// What a picture shows.
+        const SDF_BOXES_VIEW: u32 = 7;
+        /// A tone mapping.
+        const AGX: u32 = 1;
+    }
+}
