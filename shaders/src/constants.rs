@@ -76,6 +76,18 @@ pub mod frame {
         /// A blended material's alpha cutoff.
         const BLENDED: f32 = -1.0;
 
+        /// Threads in a workgroup of the path tracer.
+        const WAVEFRONT_GROUP: u32 = 64;
+        /// The rows of the table by which a panorama is sampled. It has twice as many columns.
+        const SKY_TABLE_HEIGHT: u32 = 256;
+
+        /// A kind of emitter: a point light, a spot or a rectangle.
+        const LAMP_EMITTER: u32 = 0;
+        /// A kind of emitter: a run of emissive triangles.
+        const TRIANGLE_EMITTER: u32 = 1;
+        /// A kind of emitter: a ball around a glowing part of an SDF.
+        const BALL_EMITTER: u32 = 2;
+
         /// A kind of light.
         const DIRECTIONAL_LIGHT: u32 = 0;
         /// A kind of light, which spots are too.

@@ -4,7 +4,7 @@
 #[macro_export]
 macro_rules! assert_layout {
     ($module:expr, $name:literal, $type:ty { $($field:ident),* }) => {{
-        let is_named = |name: &str| name.split("X_naga_oil").next() == Some($name);
+        let is_named = |name: &str| $crate::declared_name(name) == $name;
         let mut types = $module.types.iter().map(|(_, ty)| ty);
         let ty = types.find(|ty| ty.name.as_deref().is_some_and(is_named)).expect($name);
         let wgpu::naga::TypeInner::Struct { members, span } = &ty.inner else { panic!("{} is no struct", $name) };

@@ -12,7 +12,13 @@ pub mod constants;
 mod layout;
 
 #[cfg(feature = "compose")]
-pub use compose::{ComposeError, Composer, Shader};
+pub use compose::{ComposeError, Composer, Shader, TRACER_HOST, declared_name};
+
+/// Without the composer no name is changed.
+#[cfg(not(feature = "compose"))]
+pub fn declared_name(name: &str) -> &str {
+    name
+}
 
 /// What compiled SDF trees call. Blank lines part its items, and each comes after those that it uses.
 pub const SDF_LIBRARY: [&str; 5] = [

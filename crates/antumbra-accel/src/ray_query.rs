@@ -89,7 +89,7 @@ impl DriverStructures {
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
-            compaction: settings.compaction,
+            compaction: settings.compacts_on(&device.adapter_info()),
             record_bytes: instance_record_bytes(adapter.backend),
             estimates: Estimates::of(&adapter),
             meshes: Vec::new(),

@@ -49,10 +49,13 @@ pub struct Settings {
     pub tracer: Tracer,
     /// How many Moving Instances the dynamic TLAS holds. With ray queries a build costs by capacity, filled or not.
     pub dynamic_capacity: u32,
-    /// Whether the driver's BLAS are compacted. Turn it off if another thread may submit to the queue during
+    /// Whether lavapipe's BLAS are compacted. Turn it off if another thread may submit to the queue during
     /// [`build_static`](crate::Accel::build_static): wgpu 30's compaction and its `submit` take two locks in opposite
     /// orders, and can deadlock.
     pub compaction: bool,
+    /// Whether `compaction` applies to other drivers too. wgpu 30 asks for a BLAS's compacted size with no barrier after its
+    /// build (wgpu #8825), so a real GPU may answer too early.
+    pub compaction_on_any_driver: bool,
     /// Whether the compute tracer's build of the dynamic TLAS is compiled at once, and not when the first mover comes.
     pub precompile: bool,
 }
@@ -63,6 +66,16 @@ impl Settings {
 
     /// The default settings for `tracer`.
     pub fn new(tracer: Tracer) -> Self {
-        Self { tracer, dynamic_capacity: Self::DEFAULT_DYNAMIC_CAPACITY, compaction: true, precompile: true }
+        Self {
+            tracer,
+            dynamic_capacity: Self::DEFAULT_DYNAMIC_CAPACITY,
+            compaction: true,
+            compaction_on_any_driver: false,
+            precompile: true,
+        }
+    }
+
+    pub(crate) fn compacts_on(&self, adapter: &AdapterInfo) -> bool {
+        self.compaction && (self.compaction_on_any_driver || antumbra_gpu::adapter_class(adapter) == "lavapipe")
     }
 }

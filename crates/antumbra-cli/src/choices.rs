@@ -51,3 +51,23 @@ pub(crate) enum Switch {
     SdfDistanceOnly,
     SdfPruning,
 }
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+pub(crate) enum VisibilityChoice {
+    Auto,
+    Raster,
+    Traced,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LightingChoice {
+    Direct,
+    Path,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DenoiseChoice {
+    Off,
+    Filter,
+    Oidn,
+}

@@ -1,5 +1,5 @@
 use antumbra_frame::Tracer;
-use antumbra_gpu::{OpenError, adapter_class, gaps};
+use antumbra_gpu::{OpenError, adapter_class, gaps, short_limits};
 
 use crate::output::say;
 use crate::{Result, Verdict};
@@ -16,8 +16,11 @@ pub(crate) fn adapters() -> Result<Verdict> {
     }
     for adapter in adapters {
         let (info, features) = (adapter.get_info(), adapter.features());
-        let (class, tracer, gaps) =
-            (adapter_class(&info), Tracer::best_for(features).name(), gaps(features).join(", "));
+        let (class, tracer, gaps) = (
+            adapter_class(&info),
+            Tracer::best_on(features, &info).name(),
+            [gaps(features), short_limits(&adapter.limits())].concat().join(", "),
+        );
         let gaps = if gaps.is_empty() { "none" } else { &gaps };
         say(format_args!(
             "{}: {}, driver {}; class {class}; tracer {tracer}; gaps: {gaps}",

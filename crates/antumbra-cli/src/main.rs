@@ -4,8 +4,10 @@ mod bench;
 mod choices;
 mod diff;
 mod golden;
+mod light_options;
 mod lists;
 mod metering;
+mod oidn;
 mod options;
 mod output;
 mod record;
@@ -14,6 +16,7 @@ mod scene;
 mod sdf;
 mod shard;
 mod shot;
+mod still;
 mod values;
 #[cfg(feature = "view")]
 mod view;
@@ -39,6 +42,8 @@ enum Verdict {
     Passed,
     /// A comparison or a budget failed.
     Failed,
+    /// The picture so far was written.
+    Interrupted,
 }
 
 impl Verdict {
@@ -47,7 +52,7 @@ impl Verdict {
     }
 }
 
-/// Renders meshes and SDFs with ray-traced shadows, on any GPU or none.
+/// Renders meshes and SDFs with ray-traced shadows or by path tracing, on any GPU or none.
 #[derive(Parser)]
 #[command(name = "antumbra", version, after_help = EXAMPLES)]
 struct Arguments {
@@ -65,7 +70,7 @@ Examples:
   antumbra sdf mesh menger -o sponge.stl
 
 Exit status: 0 for success, 1 for a failed comparison or budget, 2 for any error,
-and 141 if stdout was closed while work remained.";
+130 after an interrupt, and 141 if stdout was closed while work remained.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -115,6 +120,7 @@ fn main() -> ExitCode {
     match ended {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),
+        Ok(Verdict::Interrupted) => ExitCode::from(130),
         // What a shell reports of any program that a closed pipe ends.
         Err(error) if error.is::<output::Unheard>() => ExitCode::from(141),
         Err(error) => {

@@ -8,6 +8,8 @@ use glam::Vec4;
 pub(crate) const HEIGHT: u32 = 72;
 /// The exposure that it is drawn with, which leaves unlit materials with no radiance to speak of.
 pub(crate) const STOPS: f32 = 64.0;
+/// With path lighting, the paths in each of its pixels.
+pub(crate) const PATHS: u16 = 8;
 const DARKEST: f32 = 1e-12;
 
 /// The reading is the radiance that this share of the lit pixels is under.

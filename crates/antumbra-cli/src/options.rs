@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use antumbra_frame::{Options, Samples, StepCache, ToneMapping, Tracer, View};
+use antumbra_frame::{Options, Samples, StepCache, ToneMapping, Tracer, View, Visibility};
 use antumbra_gpu::Gpu;
 use antumbra_import::{Effects, Importer, open_environment};
 use clap::{Args, ValueEnum};
 use glam::DVec3;
 
 use crate::Result;
-use crate::choices::{SampleCount, Switch, ToneChoice, TracerChoice, ViewChoice};
+use crate::choices::{SampleCount, Switch, ToneChoice, TracerChoice, ViewChoice, VisibilityChoice};
+use crate::light_options::LightOptions;
 use crate::values::{direction, fov, number, rate, size, stops, vector};
 
 pub(crate) const MOST_FRAMES: i64 = 1_000_000;
@@ -20,7 +21,7 @@ pub(crate) struct DeviceOptions {
     /// Part of an adapter's name, or its class, such as `lavapipe` [default: the best]
     #[arg(long, value_name = "NAME")]
     pub(crate) adapter: Option<String>,
-    /// What answers shadow rays [default: auto, which takes ray queries where the adapter has them]
+    /// What answers rays [default: auto, which takes ray queries on ray-tracing hardware, but for Metal]
     #[arg(long)]
     pub(crate) tracer: Option<TracerChoice>,
     #[command(flatten)]
@@ -46,6 +47,9 @@ pub(crate) struct ShotOptions {
     /// In each pixel [default: 4]
     #[arg(long)]
     pub(crate) samples: Option<SampleCount>,
+    /// What finds the surface behind each sample [default: auto, which traces where that is faster]
+    #[arg(long)]
+    pub(crate) visibility: Option<VisibilityChoice>,
     /// The first frame's moment [default: the scene's golden time]
     #[arg(long, value_name = "SECONDS", allow_hyphen_values = true, value_parser = number)]
     pub(crate) time: Option<f64>,
@@ -101,6 +105,8 @@ pub(crate) struct ShotOptions {
     #[arg(long, value_name = "N")]
     pub(crate) dynamic_capacity: Option<u32>,
     #[command(flatten)]
+    pub(crate) light: LightOptions,
+    #[command(flatten)]
     pub(crate) device: DeviceOptions,
 }
 
@@ -111,10 +117,19 @@ impl DeviceOptions {
 
     pub(crate) fn tracer_on(&self, gpu: &Gpu) -> Tracer {
         match self.tracer {
-            None | Some(TracerChoice::Auto) => Tracer::best_for(gpu.device.features()),
+            None | Some(TracerChoice::Auto) => Tracer::best_on(gpu.device.features(), &gpu.device.adapter_info()),
             Some(TracerChoice::RayQuery) => Tracer::RayQuery,
             Some(TracerChoice::Compute) => Tracer::Compute,
         }
+    }
+
+    /// The same with ray queries, if the user left the choice open and it passed them over on lavapipe. Goldens and baselines
+    /// may have been made with them, and they hold more triangles.
+    pub(crate) fn querying_instead(&self, gpu: &Gpu) -> Option<Self> {
+        let is_open = matches!(self.tracer, None | Some(TracerChoice::Auto));
+        let is_lavapipe = antumbra_gpu::adapter_class(&gpu.device.adapter_info()) == "lavapipe";
+        (is_open && is_lavapipe && Tracer::best_for(gpu.device.features()) == Tracer::RayQuery)
+            .then(|| Self { tracer: Some(TracerChoice::RayQuery), ..self.clone() })
     }
 }
 
@@ -158,6 +173,12 @@ impl ShotOptions {
         options.samples = if matches!(self.samples, Some(SampleCount::One)) { Samples::One } else { Samples::Four };
         (options.soft_shadows, options.ambient_occlusion) = (effects.soft_shadows, effects.ambient_occlusion);
         (options.sdf_glow, options.transparent_background) = (effects.sdf_glow, self.transparent);
+        options.visibility = match self.visibility {
+            None | Some(VisibilityChoice::Auto) => Visibility::Auto,
+            Some(VisibilityChoice::Raster) => Visibility::Raster,
+            Some(VisibilityChoice::Traced) => Visibility::Traced,
+        };
+        self.light.apply(effects, &mut options)?;
         if let Some(ToneChoice::Agx) = self.tone_mapping {
             options.tone_mapping = ToneMapping::Agx;
         }
@@ -204,6 +225,8 @@ impl ShotOptions {
         Self {
             size: self.size.or(base.size),
             samples: self.samples.or(base.samples),
+            visibility: self.visibility.or(base.visibility),
+            light: self.light.over(&base.light),
             time: self.time.or(base.time),
             fps: self.fps.or(base.fps),
             eye: self.eye.or(base.eye),

@@ -101,6 +101,7 @@ pub(crate) struct Record {
     pub(crate) driver: String,
     pub(crate) backend: String,
     pub(crate) tracer: &'static str,
+    pub(crate) visibility: &'static str,
     pub(crate) size: [u32; 2],
     pub(crate) samples: u32,
     pub(crate) frames: usize,
@@ -117,6 +118,10 @@ pub(crate) struct Record {
     pub(crate) allocations: u64,
     pub(crate) gpu_memory_bytes: u64,
     pub(crate) gpu_memory_is_estimate: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) path_samples: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) paths_per_second: Option<f64>,
     /// From the file to a world.
     pub(crate) load_ms: f64,
     pub(crate) cpu_ms: Stages,
@@ -137,6 +142,7 @@ impl Record {
             driver: adapter.driver_info,
             backend: adapter.backend.to_string(),
             tracer: shot.renderer.tracer().name(),
+            visibility: if shot.traces_paths() || median(|it| it.is_traced.into()) > 0 { "traced" } else { "raster" },
             size: [shot.target.width(), shot.target.height()],
             samples: shot.options.samples.count(),
             frames: frames.len(),
@@ -153,6 +159,9 @@ impl Record {
             allocations: quantile(frames.iter().map(|it| it.allocations as f64), 0.5) as u64,
             gpu_memory_bytes: median(|it| it.gpu_memory_bytes),
             gpu_memory_is_estimate: shot.renderer.tracer() == Tracer::RayQuery,
+            path_samples: shot.traces_paths().then(|| median(|it| it.path_samples.into())),
+            paths_per_second: Some(quantile(frames.iter().filter_map(|it| it.paths_per_second), 0.5))
+                .filter(|&it| it > 0.0),
             load_ms,
             cpu_ms: Stages::quantile(frames, Stages::cpu, 0.5),
             cpu_ms_p95: Stages::quantile(frames, Stages::cpu, 0.95),

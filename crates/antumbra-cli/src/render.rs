@@ -1,20 +1,24 @@
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use antumbra_frame::Picked;
 use antumbra_golden::write_atomically;
 use clap::Args;
 use glam::UVec2;
+use signal_hook::consts::SIGINT;
 
-use crate::choices::Switch;
+use crate::choices::{DenoiseChoice, Switch};
+use crate::oidn::Oidn;
 use crate::options::{MOST_FRAMES, ShotOptions};
 use crate::output::{check_heard, check_writable, progress, say};
 use crate::record::{Record, RecordOptions};
 use crate::scene::SceneSource;
 use crate::shard::Shard;
 use crate::shot::{Format, Shot, Timing};
-use crate::values::list;
+use crate::still::Still;
+use crate::values::{list, positive, share};
 use crate::{Result, Verdict};
 
 const EXAMPLES: &str = "\
@@ -22,6 +26,7 @@ Examples:
   antumbra render courtyard
   antumbra render model.glb -o model.png --size 1920x1080 --sun -0.3,0.8,0.5
   antumbra render model.glb --environment studio.hdr --enable soft-shadows,ambient-occlusion
+  antumbra render room.glb --lighting path --accumulate 256
   antumbra render model.glb --turntable --frames 120 --shard 1/4";
 
 #[derive(Args)]
@@ -41,9 +46,15 @@ pub(crate) struct Arguments {
     /// Write only every Nth frame, from the Kth. The N shards together equal the whole sequence
     #[arg(long, value_name = "K/N", requires = "frames", conflicts_with = "pick")]
     shard: Option<Shard>,
-    /// Make each picture the mean of this many [default: 32 with soft-shadows, ambient-occlusion or sdf-glow, or else 1]
+    /// Make each picture the mean of this many [default: 64 paths; 32 with soft-shadows, ambient-occlusion or sdf-glow, or else 1]
     #[arg(long, value_name = "N")]
     accumulate: Option<NonZeroU16>,
+    /// Stop adding samples to a picture after this long. Without --accumulate, paths go on until then
+    #[arg(long, value_name = "SECONDS", allow_hyphen_values = true, value_parser = positive)]
+    time_limit: Option<f64>,
+    /// Blur motion: the share of a frame's time for which the shutter is open
+    #[arg(long, value_name = "SHARE", allow_hyphen_values = true, value_parser = share)]
+    shutter: Option<f64>,
     /// Say what lies behind this pixel of the last frame
     #[arg(long, value_name = "X,Y", value_parser = |text: &str| list(text, &[',']).map(UVec2::from_array).ok_or("expected a pixel, as in 640,360"))]
     pick: Option<UVec2>,
@@ -69,6 +80,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     check_writable(&path_of(0))?;
     record.check_writable()?;
 
+    let still = Still {
+        samples: arguments.accumulate,
+        time_limit: arguments.time_limit.map(Duration::from_secs_f64),
+        shutter: arguments.shutter.unwrap_or(0.0),
+        oidn: (options.light.denoise == Some(DenoiseChoice::Oidn)).then(Oidn::load).transpose()?,
+        ..Still::default()
+    };
+
     let start = Instant::now();
     let mut importer = options.importer()?;
     importer.frames_all_sides = arguments.turntable;
@@ -82,9 +101,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
         shot.options.occlusion_culling = options.enable.contains(&Switch::OcclusionCulling);
     }
 
+    if shot.traces_paths() {
+        // The first interrupt finishes the picture, and a second ends the command at once.
+        signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&still.interrupt))?;
+        signal_hook::flag::register(SIGINT, Arc::clone(&still.interrupt))?;
+    }
+
     let is_owned = |number: &i64| arguments.shard.is_none_or(|shard| shard.owns(*number as usize));
-    let steps =
-        (0..frames.unwrap_or(1)).filter(is_owned).count() * usize::from(shot.frames_in_a_still(arguments.accumulate));
+    let steps = (0..frames.unwrap_or(1)).filter(is_owned).count() * usize::from(still.samples(&shot));
     let (bar, mut measured) = (progress(&source.name(), steps as u64), Vec::new());
     for number in 0..frames.unwrap_or(1) {
         check_heard()?;
@@ -92,12 +116,24 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
             shot.skip(number)?;
             continue;
         }
-        let first = shot.draw_still(number, arguments.accumulate, || bar.inc(1))?;
+        let start = Instant::now();
+        let mut first = still.draw(&mut shot, number, |samples| {
+            bar.inc(samples.into());
+            // A time limit ends the picture before its samples do.
+            if let Some(limit) = still.time_limit.filter(|_| frames.is_none()) {
+                let in_time = bar.position() as f64 * limit.div_duration_f64(start.elapsed());
+                bar.set_length((in_time as u64).clamp(bar.position(), steps as u64));
+            }
+        })?;
+        first.gpu.take_if(|times| !times.is_valid);
         measured.extend(Some(first).filter(|_| record.is_wanted()));
         write_atomically(&path_of(number), &shot.encode()?)?;
         // A name without `.png` may be stdout itself.
         if output.extension().is_some() {
             bar.suspend(|| say(path_of(number).display()))?;
+        }
+        if still.is_interrupted() {
+            return Ok(Verdict::Interrupted);
         }
     }
     drop(bar);

@@ -1,12 +1,11 @@
 use std::io::Cursor;
-use std::num::NonZeroU16;
 use std::time::Instant;
 
 use antumbra_data::{Assets, Camera, FrameData, Light};
-use antumbra_frame::{FrameStats, Options, Renderer, SdfSteps, Settings, View};
+use antumbra_frame::{FrameStats, Lighting, Options, Renderer, SdfSteps, Settings, View};
 use antumbra_golden::encode_png;
 use antumbra_gpu::Gpu;
-use antumbra_import::Scene;
+use antumbra_import::{Effects, Scene};
 use antumbra_timing::FrameTimes;
 use glam::{DQuat, DVec3, Vec3};
 use image::{ColorType, ImageFormat, RgbaImage};
@@ -18,8 +17,8 @@ use crate::{ALLOCATOR, Result, metering};
 const SUNLIGHT: Vec3 = Vec3::splat(3.0);
 /// Its radius, in radians.
 const SUN_RADIUS: f32 = 0.04;
-/// How many frames a still with noisy light is the mean of, unless the scene or the user says.
-const ACCUMULATED: u16 = 32;
+/// Lavapipe's buffers hold the compute tracer's trees for about twice this many triangles.
+const MOST_TRIANGLES_FOR_LAVAPIPE: usize = 2_000_000;
 
 /// What a shot is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,9 +45,10 @@ pub(crate) struct Shot {
     pub(crate) camera: Camera,
     /// How far the camera turns about the scene's focus from one frame to the next, in radians.
     pub(crate) turn: f64,
+    /// How far into its frame's time a frame is drawn, from 0 to 1.
+    pub(crate) subframe: f64,
     scene: Scene,
     asked: ShotOptions,
-    has_begun: bool,
 }
 
 /// What one frame cost.
@@ -58,23 +58,35 @@ pub(crate) struct Measured {
     pub(crate) allocations: usize,
     pub(crate) gpu: Option<FrameTimes>,
     pub(crate) sdf_steps: SdfSteps,
+    /// Of a path-traced still, after its first sample.
+    pub(crate) paths_per_second: Option<f64>,
 }
 
 impl Shot {
     pub(crate) fn new(scene: Scene, gpu: &Gpu, asked: &ShotOptions, timing: Timing, format: Format) -> Result<Self> {
         let mut settings = Settings::default();
-        settings.tracer = Some(asked.device.tracer_on(gpu));
+        let triangles: usize = scene.stage.assets().meshes.iter().map(|(_, mesh)| mesh.triangles().len()).sum();
+        let roomier = asked.device.querying_instead(gpu).filter(|_| triangles > MOST_TRIANGLES_FOR_LAVAPIPE);
+        settings.tracer = Some(roomier.as_ref().unwrap_or(&asked.device).tracer_on(gpu));
+        let mut options = asked.frame_options(scene.effects)?;
+        if format == Format::Exr && asked.light.clamp.is_none() {
+            options.path.clamp = 0.0;
+        }
         settings.dynamic_capacity =
             asked.dynamic_capacity.or(scene.dynamic_capacity).unwrap_or(settings.dynamic_capacity);
+        // A path finds only what is in a TLAS.
+        if options.lighting == Lighting::Path && asked.dynamic_capacity.is_none() {
+            settings.dynamic_capacity = settings.dynamic_capacity.max(scene.stage.world().entity_count().min(1 << 20));
+        }
         settings.timing = timing == Timing::On;
         // No one is watching, so a hitch does no harm.
         settings.precompile = false;
         let renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
         let create = if format == Format::Exr { Renderer::create_linear_target } else { Renderer::create_target };
-        let (options, target) = (asked.frame_options(scene.effects)?, create(&renderer, asked.size())?);
+        let target = create(&renderer, asked.size())?;
         let (gpu, camera, turn) = (gpu.clone(), Camera::default(), 0.0);
         let mut shot =
-            Self { gpu, renderer, options, target, camera, turn, scene, asked: asked.clone(), has_begun: false };
+            Self { gpu, renderer, options, target, camera, turn, subframe: 0.0, scene, asked: asked.clone() };
         let is_exposed = format == Format::Png && shot.options.view == View::Lit;
         if is_exposed && shot.scene.lacks_exposure && asked.exposure.is_none() {
             shot.meter()?;
@@ -88,6 +100,7 @@ impl Shot {
         let target = self.renderer.create_linear_target([width, metering::HEIGHT])?;
         let (target, options) = (std::mem::replace(&mut self.target, target), self.options);
         (self.options.transparent_background, self.scene.stage.viewpoint_mut().exposure) = (true, metering::STOPS);
+        (self.options.path.samples, self.options.path.clamp) = (metering::PATHS, 0.0);
         self.draw(0)?;
         let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &self.target)?;
         self.scene.stage.viewpoint_mut().exposure = metering::exposure_for(&bytemuck::pod_collect_to_vec(&bytes));
@@ -107,24 +120,19 @@ impl Shot {
     }
 
     fn take_in(&mut self, number: i64, is_drawn: bool) -> Result<Measured> {
-        let seconds =
-            self.asked.time.unwrap_or(self.scene.golden_time) + number as f64 / self.asked.fps.unwrap_or(60.0);
+        let number = number as f64 + self.subframe;
+        let seconds = self.asked.time.unwrap_or(self.scene.golden_time) + number / self.asked.fps.unwrap_or(60.0);
         let (focus, stage) = (self.focus(), &mut self.scene.stage);
-        // The renderer first meets what is to be despawned, so that even a single picture shows whether it lets go.
-        if !std::mem::replace(&mut self.has_begun, true) && self.scene.has_despawns && seconds > 0.0 {
-            stage.seek(0.0);
-            self.renderer.skip(overridden(stage.prepare(), &self.asked), &self.options)?;
-        }
-
         let allocations = || ALLOCATOR.stats().allocations + ALLOCATOR.stats().reallocations;
         let (allocations_before, start) = (allocations(), Instant::now());
         stage.seek(seconds);
         let ticked = Instant::now();
         let frame = overridden(stage.prepare(), &self.asked);
         if self.turn != 0.0 {
-            let (turn, camera) = (DQuat::from_rotation_y(self.turn * number as f64), &mut frame.camera);
+            let (turn, camera) = (DQuat::from_rotation_y(self.turn * number), &mut frame.camera);
             (camera.eye, camera.rotation) = (focus + turn * (camera.eye - focus), turn * camera.rotation);
         }
+        frame.camera.depth_of_field = self.asked.light.depth_of_field(self.scene.effects, &frame.camera, focus);
         self.camera = frame.camera;
         let world_ms =
             [("tick", ticked - start), ("prepare", ticked.elapsed())].map(|(it, took)| (it, took.as_secs_f64() * 1e3));
@@ -136,7 +144,7 @@ impl Shot {
         let mut stats = stats.map_err(|error| file.map_or(error.to_string(), |file| format!("{file}: {error}")))?;
         let allocations = allocations() - allocations_before;
         stats.cpu_ms.splice(..0, world_ms);
-        Ok(Measured { stats, allocations, gpu: None, sdf_steps: SdfSteps::default() })
+        Ok(Measured { stats, allocations, gpu: None, sdf_steps: SdfSteps::default(), paths_per_second: None })
     }
 
     /// Draws a frame with no other in flight, and waits for it.
@@ -147,25 +155,9 @@ impl Shot {
         Ok(Measured { gpu, sdf_steps: self.renderer.sdf_steps()?, ..measured })
     }
 
-    pub(crate) fn frames_in_a_still(&self, asked: Option<NonZeroU16>) -> u16 {
-        let Options { shadows, soft_shadows, ambient_occlusion, sdf_glow, .. } = self.options;
-        let is_noisy = shadows && (soft_shadows || ambient_occlusion || sdf_glow);
-        let usual = if is_noisy { self.scene.effects.accumulate.map_or(ACCUMULATED, Into::into) } else { 1 };
-        asked.map_or(usual, Into::into)
-    }
-
-    /// Draws a frame as often as it takes to converge, and returns what the first time cost.
-    pub(crate) fn draw_still(&mut self, number: i64, frames: Option<NonZeroU16>, step: impl Fn()) -> Result<Measured> {
-        self.options.accumulate = false;
-        let first = self.draw(number)?;
-        step();
-        self.options.accumulate = true;
-        (1..self.frames_in_a_still(frames)).try_for_each(|_| self.draw(number).map(|_| step()))?;
-        Ok(first)
-    }
-
     /// The last frame, as the bytes of a file.
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
+        self.renderer.check_finished()?;
         if self.target.format() != wgpu::TextureFormat::Rgba32Float {
             return Ok(encode_png(&self.picture()?));
         }
@@ -182,6 +174,19 @@ impl Shot {
         Ok(file.into_inner())
     }
 
+    /// In stops: the scene's own, or what metering found.
+    pub(crate) fn exposure(&mut self) -> f32 {
+        self.scene.stage.viewpoint_mut().exposure
+    }
+
+    pub(crate) fn effects(&self) -> Effects {
+        self.scene.effects
+    }
+
+    pub(crate) fn traces_paths(&self) -> bool {
+        self.options.lighting == Lighting::Path && self.options.view == View::Lit
+    }
+
     pub(crate) fn focus(&self) -> DVec3 {
         self.asked.target.unwrap_or(self.scene.focus)
     }
@@ -192,6 +197,7 @@ impl Shot {
 
     /// The last frame.
     pub(crate) fn picture(&self) -> Result<RgbaImage> {
+        self.renderer.check_finished()?;
         let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &self.target)?;
         Ok(RgbaImage::from_raw(self.target.width(), self.target.height(), bytes)
             .ok_or("the picture came back short")?)

@@ -49,3 +49,20 @@ pub(crate) fn direction(text: &str) -> Parsed<DVec3> {
 pub(crate) fn stops(text: &str) -> Parsed<f64> {
     number(text).ok().filter(|it| it.abs() <= 64.0).ok_or("expected stops from -64 to 64")
 }
+
+pub(crate) fn positive(text: &str) -> Parsed<f64> {
+    number(text).ok().filter(|&it| it >= 1e-6).ok_or("expected a number above 0")
+}
+
+pub(crate) fn limit(text: &str) -> Parsed<f64> {
+    number(text).ok().filter(|&it| it >= 0.0).ok_or("expected a number from 0")
+}
+
+pub(crate) fn share(text: &str) -> Parsed<f64> {
+    number(text).ok().filter(|it| (0.0..=1.0).contains(it)).ok_or("expected a number from 0 to 1")
+}
+
+/// With or without its `f/`.
+pub(crate) fn fstop(text: &str) -> Parsed<f64> {
+    positive(text.trim().trim_start_matches(['f', 'F', '/'])).map_err(|_| "expected an f-number, as in 2.8")
+}

@@ -16,6 +16,25 @@ pub struct Camera {
     pub near: f64,
     /// With this its rays are parallel, and `fov` means nothing. Without it there is no far plane.
     pub orthographic: Option<Orthographic>,
+    /// Without this it is a pinhole, and all is sharp. Only path lighting draws it.
+    pub depth_of_field: Option<DepthOfField>,
+}
+
+/// A thin lens in front of a full-frame sensor, which is 24 mm high. The field of view gives its focal length.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DepthOfField {
+    /// The focal length over the aperture's diameter.
+    pub fstop: f64,
+    /// The depth that is sharp, in metres.
+    pub focus: f64,
+}
+
+impl DepthOfField {
+    /// A lens at this f-number, focused at this depth.
+    pub fn new(fstop: f64, focus: f64) -> Self {
+        Self { fstop, focus }
+    }
 }
 
 /// The box that a camera with parallel rays sees. The picture's shape gives its width.
@@ -36,7 +55,7 @@ impl Camera {
         let rotation = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
         // A centimetre, or less for a subject that is itself small.
         let near = (eye.distance(target) / 1000.0).clamp(1e-9, 0.01);
-        Self { eye, rotation, fov, near, orthographic: None }
+        Self { eye, rotation, fov, near, orthographic: None, depth_of_field: None }
     }
 
     /// The camera as an object with this pose carries it. A scale does not change its lens.
@@ -56,6 +75,16 @@ impl Camera {
             && (self.fov > 0.0 && self.fov < 180.0)
             && (self.near > 0.0 && self.near.is_finite())
             && self.orthographic.is_none_or(|it| it.height > 0.0 && it.far > self.near && it.height + it.far < 1e18)
+            && self
+                .depth_of_field
+                .is_none_or(|lens| [lens.fstop, lens.focus].iter().all(|it| (1e-9..1e18).contains(it)))
+    }
+
+    /// The radius of its aperture, in metres. It is 0 for a pinhole, and for parallel rays.
+    pub fn aperture(&self) -> f64 {
+        const SENSOR_HEIGHT: f64 = 0.024;
+        let lens = self.depth_of_field.filter(|_| self.orthographic.is_none());
+        lens.map_or(0.0, |lens| SENSOR_HEIGHT / self.view_height() / (2.0 * lens.fstop))
     }
 
     /// The origin and the unit direction of the ray through `point`, in pixels from the top left corner of a picture of

@@ -38,7 +38,7 @@ mod texture;
 pub use aabb::Aabb;
 pub use anchor::Anchor;
 pub use assets::{Assets, MaterialId, MeshId, TextureId};
-pub use camera::{Camera, Orthographic};
+pub use camera::{Camera, DepthOfField, Orthographic};
 pub use environment::{Environment, InvalidEnvironment, Panorama};
 pub use frame_data::{FrameData, Instance, Slot};
 pub use glam;

@@ -37,6 +37,11 @@ impl Casters {
         &mut self.movers
     }
 
+    /// Whether both TLAS are this frame's.
+    pub(crate) fn is_built(&self) -> bool {
+        self.is_built
+    }
+
     pub(crate) fn moving_count(&self) -> u32 {
         self.movers.len() as u32
     }

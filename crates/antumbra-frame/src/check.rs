@@ -5,8 +5,12 @@ use antumbra_gpu::{GpuError, LEAST_SHARE};
 use rayon::prelude::*;
 
 use crate::RenderError::{Repeated, Stale, Unsound};
-use crate::Renderer;
 use crate::error::Result;
+use crate::{Options, Renderer};
+
+pub(crate) fn check_options(options: &Options) -> Result<()> {
+    if options.path.clamp >= 0.0 { Ok(()) } else { Err(Unsound("the paths' clamp".to_owned())) }
+}
 
 pub(crate) fn check(frame: &FrameData) -> Result<()> {
     GpuError::check_limit("lights", frame.lights.len() as u64, Renderer::MAX_LIGHTS as u64)?;

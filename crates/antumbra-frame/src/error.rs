@@ -4,12 +4,13 @@ use antumbra_gpu::GpuError;
 
 /// Why a renderer refused a call.
 ///
-/// A frame that is refused for its camera, its lights, its poses, its handles or its target changes nothing: mend it, and
-/// give it again. After any other error make a new renderer, and write every instance again.
+/// A frame that is refused for anything that it holds, or for its options or its target, changes nothing: mend it, and give it
+/// again. One whose picture is too large has been taken in, and the next can follow. After an error of the device or of the
+/// acceleration structures, make a new renderer and write every instance again.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
-    /// The device lacks these features of the [floor](antumbra_gpu::FLOOR).
+    /// The device lacks these features or limits of the [floor](antumbra_gpu::FLOOR).
     #[error("the device lacks {}", .0.join(", "))]
     BelowFloor(Vec<&'static str>),
     /// This part of the frame data holds a number that is not finite, or is out of its range.
@@ -25,6 +26,9 @@ pub enum RenderError {
     /// The target is not as [`Renderer::create_target`](crate::Renderer::create_target) describes.
     #[error("a target must be one 2D Rgba8Unorm or Rgba32Float image, at least a pixel in size, with STORAGE_BINDING")]
     Target,
+    /// A [`Viewport`](crate::Viewport) cannot do what was asked of it.
+    #[error("the viewport {0}")]
+    Viewport(&'static str),
     /// A shader did not compile.
     #[error("a shader did not compile: {0}")]
     Shader(String),

@@ -1,7 +1,8 @@
-//! Antumbra's renderer: it rasterizes meshes, marches SDFs, and shadows both with rays, in one frame.
+//! Antumbra's renderer: it rasterizes or traces meshes, marches SDFs, and lights both with rays, in one frame.
 //!
 //! It takes [`FrameData`](antumbra_data::FrameData), from `antumbra-world` or made by hand, and draws into a texture on
-//! the caller's device. `passes/mod.rs` lists the frame's passes in order.
+//! the caller's device. [`Renderer::render`] does all of that in one call. An engine with several cameras, or with passes of
+//! its own, takes a [`Viewport`] for each. `passes/mod.rs` lists the frame's stages in order.
 //!
 //! ```
 //! use antumbra_data::{FrameData, Instance, Light, Material, Pose, Slot, shapes};
@@ -24,21 +25,33 @@
 
 mod casters;
 mod check;
+mod engine;
 mod error;
+mod hardware;
+mod options;
+mod outputs;
 mod passes;
+mod path_picture;
 mod recording;
+mod relay;
 mod renderer;
 mod scene;
 mod settings;
 mod stats;
+mod view;
+mod viewport;
 
 pub use antumbra_accel::AccelError;
 pub use antumbra_accel::Tracer;
 pub use antumbra_sdf::{StepCache, Techniques};
 pub use antumbra_timing::FrameTimes;
 pub use error::RenderError;
-pub use passes::pick::{Pick, Picked};
+pub use options::{Lighting, Options, PathOptions, Samples, ToneMapping, View, Visibility};
+pub use outputs::{Output, Precision};
+pub use passes::surfaces::pick::{Pick, Picked};
+pub use path_picture::PathPicture;
 pub use renderer::Renderer;
-pub use settings::{Options, Samples, Settings, ToneMapping, View};
+pub use settings::Settings;
 pub use stats::{FrameStats, SdfSteps};
+pub use viewport::Viewport;
 pub use {antumbra_data, antumbra_gpu, glam, wgpu};

@@ -1,237 +1,297 @@
-use antumbra_accel::{Accel, Tracer};
 use antumbra_data::FrameData;
-use antumbra_gpu::{GpuError, catch};
-use antumbra_timing::{FrameTimes, Timer};
-use glam::Vec2;
+use antumbra_gpu::{catch, read_buffer, read_texture};
+use antumbra_timing::FrameTimes;
+use glam::{UVec2, Vec2};
 use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages};
 
-use crate::casters::Casters;
-use crate::check::check;
+use crate::check::{check, check_options};
+use crate::engine::{Engine, Submitter};
 use crate::error::Result;
-use crate::recording::{Named, Pipelines, Recorder, Transients, Variant, check_image};
-use crate::scene::{Framing, Scene};
-use crate::stats::Stopwatch;
-use crate::{FrameStats, Options, Pick, RenderError, SdfSteps, Settings, passes};
+use crate::outputs::{check_size, check_target, create_picture};
+use crate::recording::Named;
+use crate::view::{Optics, Request, ViewState};
+use crate::{
+    FrameStats, Options, Output, PathPicture, Pick, RenderError, SdfSteps, Settings, Tracer, Viewport, passes,
+};
 
 /// Draws frames on the caller's device, and keeps between them what frame data says only once.
 #[derive(Debug)]
 pub struct Renderer {
-    device: Device,
-    queue: Queue,
-    scene: Scene,
-    casters: Casters,
-    pipelines: Pipelines,
-    transients: Transients,
-    timer: Option<Timer>,
-    last_drawn: Option<Framing>,
+    engine: Engine,
+    /// The one that [`render`](Self::render) draws.
+    view: ViewState,
+    /// Whether that view shows the scene as it now is.
+    is_view_current: bool,
 }
 
 impl Renderer {
     /// The most lights that a frame may have.
-    pub const MAX_LIGHTS: usize = 1024;
+    pub const MAX_LIGHTS: usize = antumbra_shaders::constants::frame::MAX_LIGHTS as usize;
     /// The most SDF objects that a frame may have. Every ray tests each one's box.
     pub const MAX_SDF_OBJECTS: usize = 4096;
     /// The most lines of WGSL that all SDF trees may compile to. A driver's time to compile grows faster than they do.
     pub const MAX_SDF_LINES: usize = 12_000;
 
-    /// A renderer with an empty scene. The device needs [`antumbra_gpu::FLOOR`], and limits that allow binding arrays;
-    /// it uses [`Tracer::features`] and [`Timer::FEATURES`] where it has them.
+    /// A renderer with an empty scene. It uses [`Tracer::features`] and [`antumbra_timing::Timer::FEATURES`] where the device
+    /// has them.
+    ///
+    /// # Errors
+    ///
+    /// If the device lacks [`antumbra_gpu::FLOOR`], the chosen tracer, or [limits](antumbra_gpu::short_limits) that allow
+    /// binding arrays.
     pub fn new(device: &Device, queue: &Queue, settings: Settings) -> Result<Self> {
         let gaps = antumbra_gpu::gaps(device.features());
+        let gaps = if gaps.is_empty() { antumbra_gpu::short_limits(&device.limits()) } else { gaps };
         if !gaps.is_empty() {
             return Err(RenderError::BelowFloor(gaps));
         }
-        let mut accel = antumbra_accel::Settings::new(settings.tracer.unwrap_or(Tracer::best_for(device.features())));
-        (accel.dynamic_capacity, accel.compaction) = (settings.dynamic_capacity, settings.compaction);
-        accel.precompile = settings.precompile;
         catch(device, || {
-            Ok(Self {
-                device: device.clone(),
-                queue: queue.clone(),
-                scene: Scene::new(device, queue)?,
-                casters: Casters::new(Accel::new(device, queue, accel)?),
-                pipelines: Pipelines::new(device, settings.precompile),
-                transients: Transients::new(device),
-                timer: Timer::new(device, queue).filter(|_| settings.timing),
-                last_drawn: None,
-            })
+            let (engine, view) = (Engine::new(device, queue, settings)?, ViewState::new(device, queue));
+            Ok(Self { engine, view, is_view_current: false })
         })
     }
 
     /// What answers its rays.
     pub fn tracer(&self) -> Tracer {
-        self.casters.accel.shader().tracer
+        self.engine.tracer()
     }
 
     /// A texture to draw into, which can be read back and sampled. Any `Rgba8Unorm` image with `STORAGE_BINDING` will do
     /// as well. It receives sRGB bytes, with straight alpha.
+    ///
+    /// # Errors
+    ///
+    /// If it is empty, or too large for the device.
     pub fn create_target(&self, size: [u32; 2]) -> Result<Texture> {
-        self.create_picture(size, TextureFormat::Rgba8Unorm)
+        create_picture(&self.engine.device, size, TextureFormat::Rgba8Unorm, TextureUsages::STORAGE_BINDING)
     }
 
     /// The same in `Rgba32Float`. It receives radiance in cd/m², neither exposed nor tone mapped, and multiplied by alpha.
+    ///
+    /// # Errors
+    ///
+    /// If it is empty, or too large for the device.
     pub fn create_linear_target(&self, size: [u32; 2]) -> Result<Texture> {
-        self.create_picture(size, TextureFormat::Rgba32Float)
+        create_picture(&self.engine.device, size, TextureFormat::Rgba32Float, TextureUsages::STORAGE_BINDING)
     }
 
-    fn create_picture(&self, [width, height]: [u32; 2], format: TextureFormat) -> Result<Texture> {
-        let maximum = self.device.limits().max_texture_dimension_2d;
-        GpuError::check_limit(
-            "pixels along a side of the picture on this adapter",
-            width.max(height).into(),
-            maximum.into(),
-        )?;
-        if width.min(height) == 0 {
-            return Err(RenderError::Target);
+    /// A view with these images, for this renderer alone. What is not asked for is not drawn.
+    ///
+    /// # Errors
+    ///
+    /// If it is empty or too large for the device, or asks for one output twice.
+    pub fn create_viewport(&self, size: [u32; 2], outputs: &[Output]) -> Result<Viewport> {
+        let Engine { device, queue, scene, .. } = &self.engine;
+        check_size(device, size)?;
+        let kinds: std::collections::HashSet<_> = outputs.iter().map(std::mem::discriminant).collect();
+        if kinds.len() < outputs.len() {
+            return Err(RenderError::Viewport("asks for one output twice"));
         }
-        check_image(&self.device, "picture", [width, height].into(), format, 1)?;
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some("picture"),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
-            view_formats: &[],
-        };
-        catch(&self.device, || Ok(self.device.create_texture(&descriptor)))
+        Ok(Viewport {
+            camera: None,
+            projection: None,
+            jitter: Vec2::ZERO,
+            exposure: None,
+            resolves_for_display: true,
+            size: size.into(),
+            images: outputs.iter().map(|&output| Ok((output, output.create(device, size)?))).collect::<Result<_>>()?,
+            state: catch(device, || Ok::<_, RenderError>(ViewState::new(device, queue)))?,
+            _watch: outputs.contains(&Output::Motion).then(|| scene.history.watch()),
+        })
     }
 
     /// Takes in the frame's changes, and submits its picture. It does not wait for the GPU.
+    ///
+    /// # Errors
+    ///
+    /// [`RenderError`] says which leave the renderer as it was.
     pub fn render(&mut self, frame: &FrameData, target: &Texture, options: &Options) -> Result<FrameStats> {
-        let is_one_image = target.dimension() == wgpu::TextureDimension::D2
-            && [target.depth_or_array_layers(), target.mip_level_count(), target.sample_count()] == [1; 3];
-        let is_writable = target.usage().contains(TextureUsages::STORAGE_BINDING);
-        if !(is_one_image
-            && is_writable
-            && matches!(target.format(), TextureFormat::Rgba8Unorm | TextureFormat::Rgba32Float))
-        {
-            return Err(RenderError::Target);
-        }
-        self.run(frame, Some(target), options)
+        let request = Request {
+            size: check_target(target)?,
+            options: *options,
+            optics: Optics::of(frame.camera),
+            jitter: Vec2::ZERO,
+            exposure: frame.exposure,
+            is_linear: target.format() == TextureFormat::Rgba32Float,
+            picture: Some(target),
+            outputs: &[],
+        };
+        self.take_in(frame, options, Some(&request))
+    }
+
+    /// Takes in the frame's changes and builds both TLAS, for any number of viewports to [`record`](Self::record). It submits
+    /// its own work, so submit what was recorded for the last frame first.
+    ///
+    /// `options` says what to make ready: the SDFs' techniques and views, and the moving lamps of path lighting.
+    ///
+    /// # Errors
+    ///
+    /// [`RenderError`] says which leave the renderer as it was.
+    pub fn update(&mut self, frame: &FrameData, options: &Options) -> Result<FrameStats> {
+        let stats = self.take_in(frame, options, None)?;
+        self.engine.keep_frame_open();
+        Ok(stats)
     }
 
     /// Takes in a frame that is not to be drawn, as while a window is minimised. No frame may be left out, because each
     /// holds only changes.
+    ///
+    /// # Errors
+    ///
+    /// As for [`update`](Self::update).
     pub fn skip(&mut self, frame: &FrameData, options: &Options) -> Result<FrameStats> {
-        self.run(frame, None, options)
+        let stats = self.take_in(frame, options, None)?;
+        self.view.start_over();
+        self.engine.end_frame()?;
+        Ok(stats)
     }
 
-    /// What a ray through `point` of the last picture meets first, in pixels from its top left corner. Back faces count,
-    /// and Moving Instances that were left out do not. A frame that failed midway leaves nothing to pick. It waits for
-    /// the GPU.
-    pub fn pick(&mut self, point: Vec2) -> Result<Option<Pick>> {
-        let Some(framing) = self.last_drawn.filter(|_| point.is_finite()) else { return Ok(None) };
-        catch(&self.device.clone(), || {
-            self.casters.build(&self.queue, self.scene.traced(), None, &mut Stopwatch::start())?;
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            self.scene.set_view(&framing.unjittered(), self.casters.accel.origin(), &mut encoder);
-            let mut recorder = Recorder { timer: None, ..self.recorder(&mut encoder, &framing, true) };
-            let asked = passes::pick::pick(&mut recorder, point)?;
-            self.queue.submit([encoder.finish()]);
-            asked.answer(&self.device, &self.queue, &self.scene, framing.size)
+    /// Records the passes that fill a viewport's images, from the last [`update`](Self::update). The encoder must be submitted
+    /// before the next one. The stats are of this call alone.
+    ///
+    /// # Errors
+    ///
+    /// If the viewport's camera, projection, jitter or exposure is unsound, or it shows the SDFs' marches and the update's
+    /// options did not. Nothing has been recorded then.
+    pub fn record(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        viewport: &mut Viewport,
+        options: &Options,
+    ) -> Result<FrameStats> {
+        check_options(options)?;
+        let scene = &self.engine.scene;
+        let (camera, exposure) = (viewport.camera.unwrap_or(scene.camera), viewport.exposure.unwrap_or(scene.exposure));
+        let optics =
+            viewport.projection.map_or(Some(Optics::of(camera)), |it| Optics::projecting(camera, it, viewport.size));
+        let is_sound = exposure.exp2().is_normal() && viewport.jitter.abs().cmple(Vec2::splat(0.5)).all();
+        let Some(optics) = optics.filter(|optics| is_sound && optics.camera.is_sound()) else {
+            return Err(RenderError::Unsound("the viewport's camera, projection, jitter or exposure".to_owned()));
+        };
+        if options.view.is_of_marches() && !scene.sdf_trees.has_probes() {
+            return Err(RenderError::Viewport("can show the SDFs' marches only after an update with such a view"));
+        }
+        let radiance = viewport.radiance().cloned();
+        let request = Request {
+            size: viewport.size,
+            options: *options,
+            optics,
+            jitter: viewport.jitter,
+            exposure,
+            is_linear: !viewport.resolves_for_display,
+            picture: radiance.as_ref(),
+            outputs: &viewport.images,
+        };
+        self.engine.record(encoder, &mut viewport.state, &request)
+    }
+
+    /// Records the tone mapping of a viewport's radiance, with whatever the caller has drawn into it, by the exposure and the
+    /// curve of its last [`record`](Self::record).
+    ///
+    /// # Errors
+    ///
+    /// If the viewport has no radiance yet, or `target` is not [a target](Self::create_target) of its size.
+    pub fn tone_map(&mut self, encoder: &mut CommandEncoder, viewport: &mut Viewport, target: &Texture) -> Result<()> {
+        if check_target(target)? != viewport.size {
+            return Err(RenderError::Viewport("has another size than the target"));
+        }
+        let drawn = viewport.radiance().cloned().zip(viewport.state.film.clone());
+        let (radiance, film) = drawn.ok_or(RenderError::Viewport("has no radiance, or has not been recorded"))?;
+        catch(&self.engine.device.clone(), || {
+            let mut recorder = self.engine.recorder(encoder, &mut viewport.state, Submitter::Caller);
+            passes::finish::tone_map::from_radiance(&mut recorder, &film, &radiance, target)
         })
     }
 
-    /// What the last picture's marches did. It waits for the GPU, unless the picture had no SDF.
+    /// What a ray through `point` of the last [rendered](Self::render) picture meets first, in pixels from its top left corner.
+    /// Back faces count, and Moving Instances that were left out do not. A frame that was taken in but not rendered leaves
+    /// nothing to pick. It waits for the GPU.
+    ///
+    /// # Errors
+    ///
+    /// If the device fails, or the acceleration structures cannot be built.
+    pub fn pick(&mut self, point: Vec2) -> Result<Option<Pick>> {
+        if !(self.is_view_current && point.is_finite()) {
+            return Ok(None);
+        }
+        catch(&self.engine.device.clone(), || self.engine.pick(&mut self.view, point))
+    }
+
+    /// What the last rendered picture's marches did. It waits for the GPU, unless the picture had no SDF.
+    ///
+    /// # Errors
+    ///
+    /// If the device fails.
     pub fn sdf_steps(&self) -> Result<SdfSteps> {
-        if self.last_drawn.is_none() || self.scene.sdfs.code().is_none() {
+        let Engine { device, queue, scene, .. } = &self.engine;
+        if !self.is_view_current || scene.sdf_code().is_none() {
             return Ok(SdfSteps::default());
         }
-        let tallies = antumbra_gpu::read_buffer::<[u32; 3]>(&self.device, &self.queue, self.scene.sdfs.tallies())?;
+        let tallies = read_buffer::<[u32; 3]>(device, queue, self.view.data.sdfs.tallies())?;
         let [evaluated, cached, exhausted] = [0, 1, 2].map(|kind| tallies.iter().map(|it| u64::from(it[kind])).sum());
         Ok(SdfSteps { evaluated, cached, exhausted })
     }
 
-    /// The GPU's times for the oldest frame that has finished and has not been returned yet. It never waits, and is
-    /// always `None` without [`Settings::timing`].
-    pub fn finished_times(&mut self) -> Option<FrameTimes> {
-        self.timer.as_mut()?.finished()
+    /// The paths of the last rendered picture, for a denoiser of your own, or `None` if it was not path traced. It waits for
+    /// the GPU.
+    ///
+    /// # Errors
+    ///
+    /// If the device fails.
+    pub fn read_paths(&self) -> Result<Option<PathPicture>> {
+        let Engine { device, queue, .. } = &self.engine;
+        let Some([film, guides]) = passes::path::means(&self.view.transients).filter(|_| self.is_view_current) else {
+            return Ok(None);
+        };
+        let size = [film.width(), film.height()];
+        Ok(Some(PathPicture::unpack(size, &read_texture(device, queue, film)?, &read_texture(device, queue, guides)?)))
     }
 
-    fn run(&mut self, frame: &FrameData, target: Option<&Texture>, options: &Options) -> Result<FrameStats> {
-        let mut stopwatch = Stopwatch::start();
-        check(frame)?;
-        let (before, compiled_before) = (self.casters.accel.stats(), self.pipelines.compiled());
-        let uploaded = catch(&self.device.clone(), || self.submit(frame, target, options, &mut stopwatch));
-        let uploaded = uploaded.inspect_err(|_| {
-            self.last_drawn = None;
-            self.timer.iter_mut().for_each(Timer::abandon_frame);
-        })?;
-        let after = self.casters.accel.stats();
-        Ok(FrameStats {
-            static_instances: after.static_instances,
-            moving_instances: self.casters.moving_count(),
-            moving_instances_left_out: if options.shadows { after.left_out } else { 0 },
-            instance_writes: frame.writes.len() as u32,
-            static_builds: (after.static_builds - before.static_builds) as u32,
-            dynamic_builds: (after.dynamic_builds - before.dynamic_builds) as u32,
-            is_compacting: after.is_compacting,
-            compiled_pipelines: self.pipelines.compiled() - compiled_before,
-            uploaded_bytes: uploaded + after.uploaded_bytes - before.uploaded_bytes,
-            gpu_memory_bytes: self.scene.memory_bytes() + self.transients.memory_bytes() + after.memory_bytes,
-            cpu_ms: stopwatch.laps,
+    /// Draws what [`read_paths`](Self::read_paths) gave into a target, exposed and tone mapped as that picture was.
+    ///
+    /// # Errors
+    ///
+    /// If the picture or the target has another size than the last rendered one.
+    pub fn develop(&mut self, picture: &PathPicture, target: &Texture) -> Result<()> {
+        let size = UVec2::from(picture.size);
+        let is_fitting = check_target(target)? == size && self.view.data.framing.size == size && self.is_view_current;
+        let texels = picture.film().filter(|_| is_fitting).ok_or(RenderError::Target)?;
+        let (device, queue) = (self.engine.device.clone(), self.engine.queue.clone());
+        catch(&device, || {
+            let film = create_picture(&device, picture.size, TextureFormat::Rgba32Uint, TextureUsages::COPY_DST)?;
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(16 * size.x), ..Default::default() };
+            queue.write_texture(film.as_image_copy(), bytemuck::cast_slice(&texels), layout, film.size());
+            let dimension = Some(wgpu::TextureViewDimension::D2Array);
+            let film =
+                Named::new("film", film.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }));
+            self.engine
+                .run_untimed(&mut self.view, |recorder| passes::finish::tone_map::tone_map(recorder, &film, target))
         })
     }
 
-    /// Returns the bytes that the scene uploaded.
-    fn submit(
-        &mut self,
-        frame: &FrameData,
-        target: Option<&Texture>,
-        options: &Options,
-        stopwatch: &mut Stopwatch,
-    ) -> Result<u64> {
-        let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
-        let framing = Framing::of(target, options, self.last_drawn);
-        let mut uploaded = self.scene.update(frame, &framing, &mut self.casters, &mut encoder)?;
-        stopwatch.lap("upload");
-
-        let traces = Variant::of(&self.scene, options).traces(options.view);
-        if traces {
-            self.casters.build(&self.queue, self.scene.traced(), self.timer.as_mut(), stopwatch)?;
-        }
-
-        uploaded += self.scene.set_view(&framing, self.casters.accel.origin(), &mut encoder);
-        if let Some(target) = target {
-            let picture = Named::new("picture", target.create_view(&Default::default()));
-            passes::frame(&mut self.recorder(&mut encoder, &framing, traces), &picture)?;
-            self.transients.drop_unused();
-            self.scene.sdfs.note_drawn();
-        }
-        self.last_drawn = target.map(|_| framing);
-        if let Some(timer) = &mut self.timer {
-            timer.end_frame(&mut encoder);
-        }
-        stopwatch.lap("record");
-
-        self.queue.submit([encoder.finish()]);
-        stopwatch.lap("submit");
-        Ok(uploaded)
+    /// Waits for the GPU, and makes sure that all that this renderer has submitted ran to its end. Ask before you keep a picture.
+    ///
+    /// # Errors
+    ///
+    /// If the device was lost, or gave some work up.
+    pub fn check_finished(&self) -> Result<()> {
+        self.engine.check_finished()
     }
 
-    fn recorder<'a>(
-        &'a mut self,
-        encoder: &'a mut CommandEncoder,
-        &Framing { size, options, accumulated, .. }: &Framing,
-        traces: bool,
-    ) -> Recorder<'a> {
-        let accel = &mut self.casters.accel;
-        let mut variant = Variant::of(&self.scene, &options);
-        variant.tracer = traces.then(|| accel.shader());
-        Recorder {
-            device: &self.device,
-            encoder,
-            timer: self.timer.as_mut(),
-            pipelines: &mut self.pipelines,
-            transients: &mut self.transients,
-            scene: &self.scene,
-            variant,
-            tracer: traces.then(|| accel.bind_group()),
-            size,
-            options,
-            accumulated,
-        }
+    /// The GPU's times for the oldest frame that has finished and has not been returned yet. A frame of viewports ends at the
+    /// next [`update`](Self::update). It is always `None` without [`Settings::timing`].
+    pub fn finished_times(&mut self) -> Option<FrameTimes> {
+        self.engine.timer.as_mut()?.finished()
+    }
+
+    fn take_in(&mut self, frame: &FrameData, options: &Options, request: Option<&Request>) -> Result<FrameStats> {
+        let meter = self.engine.start_meter();
+        check_options(options)?;
+        check(frame)?;
+        let staged = self.engine.scene.stage(frame, options)?;
+        self.is_view_current = false;
+        let stats = self.engine.run(frame, staged, options, (&mut self.view, request), meter)?;
+        self.is_view_current = request.is_some();
+        Ok(stats)
     }
 }

@@ -18,6 +18,10 @@ pub struct FrameStats {
     pub dynamic_builds: u32,
     /// Whether a BLAS still waits for compaction, which will build the static TLAS once more.
     pub is_compacting: bool,
+    /// Whether the triangles behind the samples were found by rays.
+    pub is_traced: bool,
+    /// With path lighting, how many paths each pixel of the picture is the mean of.
+    pub path_samples: u32,
     /// Pipelines that had to be compiled.
     pub compiled_pipelines: u32,
     /// Bytes sent to the GPU, a TLAS's instance records among them.

@@ -61,6 +61,11 @@ impl Outcome {
         })
     }
 
+    /// Whether there were two pictures of one size to compare.
+    pub fn was_compared(&self) -> bool {
+        self.comparison.is_some()
+    }
+
     /// A scene that could not be drawn, so that a report can list it among the others.
     pub fn error(name: &str, cause: &str) -> Self {
         Self { is_error: true, ..Self::failure(name, cause.to_owned(), None, None) }

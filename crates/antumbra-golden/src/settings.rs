@@ -32,8 +32,7 @@ struct Scene {
     time: Option<f64>,
     #[serde(default)]
     visibility: Visibility,
-    #[serde(default)]
-    lighting: Lighting,
+    lighting: Option<Lighting>,
     accumulate: Option<NonZeroU16>,
     bounces: Option<u8>,
 }

@@ -22,7 +22,7 @@ pub struct Setup {
     /// What finds the surface behind each sample.
     pub visibility: Visibility,
     /// How surfaces are lit.
-    pub lighting: Lighting,
+    pub lighting: Option<Lighting>,
     /// How many frames the picture is the mean of.
     pub accumulate: Option<NonZeroU16>,
     /// How often light may bounce.
@@ -64,17 +64,14 @@ pub enum Visibility {
 }
 
 /// How surfaces are lit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 #[non_exhaustive]
 pub enum Lighting {
     /// Lights and the sky, with no bounce.
-    #[default]
     Direct,
     /// Path tracing.
     Path,
-    /// Bounced light at real-time rates.
-    Realtime,
 }
 
 impl Visibility {
@@ -94,7 +91,6 @@ impl Lighting {
         match self {
             Self::Direct => "direct",
             Self::Path => "path",
-            Self::Realtime => "realtime",
         }
     }
 }
@@ -111,11 +107,16 @@ impl TryFrom<String> for Lighting {
     type Error = String;
 
     fn try_from(word: String) -> Result<Self, String> {
-        choose("lighting", &word, [Self::Direct, Self::Path, Self::Realtime], Self::name)
+        choose("lighting", &word, [Self::Direct, Self::Path], Self::name)
     }
 }
 
-fn choose<T: Copy>(field: &str, word: &str, choices: [T; 3], name: fn(T) -> &'static str) -> Result<T, String> {
+fn choose<T: Copy, const N: usize>(
+    field: &str,
+    word: &str,
+    choices: [T; N],
+    name: fn(T) -> &'static str,
+) -> Result<T, String> {
     let chosen = choices.into_iter().find(|&choice| name(choice) == word);
     chosen.ok_or_else(|| format!("`{field}` is {word:?}, and must be one of {:?}", choices.map(name)))
 }
@@ -127,8 +128,8 @@ impl Setup {
             Some("`size` needs sides from 1 to 16384, and no more pixels than 8192x8192 has")
         } else if !self.time.is_none_or(is_in_range) {
             Some("`time` must be within ±6e10")
-        } else if self.bounces.is_some() && self.lighting == Lighting::Direct {
-            Some("`bounces` does nothing with direct lighting; give `lighting` too")
+        } else if self.bounces.is_some() && self.lighting == Some(Lighting::Direct) {
+            Some("`bounces` does nothing with direct lighting")
         } else {
             self.camera?.fault()
         }

@@ -148,9 +148,9 @@ fn a_scenes_setup_is_read_and_is_raster_and_direct_unless_given() {
         r#"(version: 1, scenes: {"a": (visibility: "traced", lighting: "path", accumulate: 8, bounces: 3)})"#;
     fs::write(folder.path().join(Goldens::SETTINGS_FILE), settings).unwrap();
     let [given, absent] = ["a", "b"].map(|scene| open(folder.path(), "").setup(scene));
-    assert_eq!((given.visibility, given.lighting, given.bounces), (Visibility::Traced, Lighting::Path, Some(3)));
+    assert_eq!((given.visibility, given.lighting, given.bounces), (Visibility::Traced, Some(Lighting::Path), Some(3)));
     assert_eq!(given.accumulate.map(u16::from), Some(8));
-    assert_eq!((absent.visibility, absent.lighting, absent.size), (Visibility::Raster, Lighting::Direct, [640, 360]));
+    assert_eq!((absent.visibility, absent.lighting, absent.size), (Visibility::Raster, None, [640, 360]));
 }
 
 #[test]
@@ -164,9 +164,9 @@ fn a_setup_that_can_make_no_picture_is_refused() {
         ("camera: (eye: (1, 1, 1), target: (1, 1, 1))", "that differ"),
         ("camera: (eye: (1, 1, 1), target: (0, 0, 0), fov: 180)", "`fov` must"),
         (r#"visibility: "rays""#, r#"["auto", "raster", "traced"]"#),
-        (r#"lighting: "gi""#, r#"["direct", "path", "realtime"]"#),
+        (r#"lighting: "gi""#, r#"["direct", "path"]"#),
         ("accumulate: 0", "nonzero"),
-        ("bounces: 2", "give `lighting` too"),
+        (r#"lighting: "direct", bounces: 2"#, "does nothing with direct lighting"),
     ] {
         let settings = format!(r#"(version: 1, scenes: {{"a": ({field})}})"#);
         fs::write(folder.path().join(Goldens::SETTINGS_FILE), settings).unwrap();

@@ -22,6 +22,9 @@ pub enum GpuError {
     /// The device no longer works.
     #[error("the GPU device was lost")]
     Lost,
+    /// The device gave up some work without a word, as Metal does when a watchdog stops it.
+    #[error("the GPU did not finish its work")]
+    Unfinished,
     /// wgpu or the driver refused a call.
     #[error("the GPU refused a command: {0}")]
     Refused(String),

@@ -1,6 +1,9 @@
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue, Texture};
 
-use crate::{GpuError, catch, wait};
+use crate::{GpuError, buffer_with, catch, wait};
+
+/// Copied after the rest, because wgpu's Metal back end takes a failed command buffer for a finished one.
+const END_MARK: &[u8; 4] = b"done";
 
 /// Waits for the GPU, and returns the whole of a buffer that has `COPY_SRC`.
 pub fn read_buffer<T: bytemuck::Pod>(device: &Device, queue: &Queue, buffer: &Buffer) -> Result<Vec<T>, GpuError> {
@@ -33,12 +36,16 @@ fn read<T>(
 ) -> Result<T, GpuError> {
     catch(device, || {
         let usage = BufferUsages::COPY_DST | BufferUsages::MAP_READ;
-        let descriptor = wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false };
+        let end = size.next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT);
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some("readback"), size: end + 4, usage, mapped_at_creation: false };
         let staging = device.create_buffer(&descriptor);
         let mut encoder = device.create_command_encoder(&Default::default());
         copy(&mut encoder, &staging);
+        encoder.copy_buffer_to_buffer(&buffer_with(device, END_MARK, BufferUsages::COPY_SRC), 0, &staging, end, None);
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., drop);
         wait(device, Some(queue.submit([encoder.finish()])))?;
-        Ok(convert(&staging.get_mapped_range(..).map_err(|_| GpuError::Lost)?))
+        let bytes = staging.get_mapped_range(..).map_err(|_| GpuError::Lost)?;
+        if bytes.ends_with(END_MARK) { Ok(convert(&bytes[..size as usize])) } else { Err(GpuError::Unfinished) }
     })
 }

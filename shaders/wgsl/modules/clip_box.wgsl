@@ -1,5 +1,4 @@
 // Where an instance's box lies in the view.
-#define_import_path antumbra::clip_box
 #import antumbra::frame::{frame, in_view, spread_at}
 #import antumbra::geometry::{basis_of, instances, meshes, translation_from_eye}
 

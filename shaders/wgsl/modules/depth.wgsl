@@ -1,20 +1,29 @@
-// The rasterized depth, and the layout of the pyramid over it.
-#define_import_path antumbra::depth
-#import antumbra::frame::frame
+// The meshes' depth, and the layout of the pyramid over it. Each of the pyramid's cells holds the farthest depth in it.
+#import antumbra::constants::PYRAMID_CELL
+#import antumbra::frame::{depth_from, frame}
 
-#ifdef MULTISAMPLED
+#ifdef TRACED
+@group(0) @binding(9) var depth: texture_2d_array<f32>;
+#else ifdef MULTISAMPLED
 @group(0) @binding(9) var depth: texture_depth_multisampled_2d;
 #else
 @group(0) @binding(9) var depth: texture_depth_2d;
 #endif
 
-fn load_depth(place: vec2u, sample: u32) -> f32 {
+// As it is stored.
+fn load_depth(pixel: vec2u, sample: u32) -> f32 {
+#ifdef TRACED
+    return textureLoad(depth, pixel, sample, 0).x;
+#else
     // With one sample, the last argument is the mip level, and 0 too.
-    return textureLoad(depth, place, i32(sample));
+    return textureLoad(depth, pixel, i32(sample));
+#endif
 }
 
-// The side of a cell of the pyramid's first level, in pixels. Each cell holds the farthest depth in it.
-const PYRAMID_CELL: u32 = 8u;
+// In metres, or `FAR` where there is no mesh.
+fn mesh_depth(pixel: vec2u, sample: u32) -> f32 {
+    return depth_from(load_depth(pixel, sample));
+}
 
 // The levels follow each other in one buffer, row by row.
 struct Level {

@@ -1,8 +1,7 @@
 // The picture before tone mapping. A pass reads `film`, and writes `next_film`.
-#define_import_path antumbra::film
 #import antumbra::frame::frame
 
-struct Exposed {
+struct FilmSample {
     // Already multiplied by the opacity. It is kept in f32, which no sun overflows.
     radiance: vec3f,
     opacity: f32,
@@ -13,22 +12,26 @@ struct Exposed {
 @group(0) @binding(18) var film: texture_2d_array<u32>;
 @group(0) @binding(19) var next_film: texture_storage_2d_array<rgba32uint, write>;
 
-fn load_film(place: vec2u, layer: u32) -> Exposed {
-    return unpack_film(textureLoad(film, place, layer, 0));
+fn load_film(pixel: vec2u, layer: u32) -> FilmSample {
+    return unpack_film(textureLoad(film, pixel, layer, 0));
 }
 
-fn unpack_film(bits: vec4u) -> Exposed {
+fn unpack_film(bits: vec4u) -> FilmSample {
     let shares = unpack2x16unorm(bits.w);
-    return Exposed(bitcast<vec3f>(bits.xyz), shares.x, shares.y);
+    return FilmSample(bitcast<vec3f>(bits.xyz), shares.x, shares.y);
 }
 
-fn store_film(place: vec2u, layer: u32, it: Exposed) {
-    let radiance = clamp(it.radiance, vec3f(), vec3f(1e30));
-    textureStore(next_film, place, layer, vec4u(bitcast<vec3u>(radiance), pack2x16unorm(vec2f(it.opacity, it.unlit))));
+fn pack_film(sample: FilmSample) -> vec4u {
+    let radiance = clamp(sample.radiance, vec3f(), vec3f(1e30));
+    return vec4u(bitcast<vec3u>(radiance), pack2x16unorm(vec2f(sample.opacity, sample.unlit)));
 }
 
-fn mix_exposed(a: Exposed, b: Exposed, share: f32) -> Exposed {
-    return Exposed(mix(a.radiance, b.radiance, share), mix(a.opacity, b.opacity, share), mix(a.unlit, b.unlit, share));
+fn store_film(pixel: vec2u, layer: u32, sample: FilmSample) {
+    textureStore(next_film, pixel, layer, pack_film(sample));
+}
+
+fn mix_film(a: FilmSample, b: FilmSample, share: f32) -> FilmSample {
+    return FilmSample(mix(a.radiance, b.radiance, share), mix(a.opacity, b.opacity, share), mix(a.unlit, b.unlit, share));
 }
 
 // A pixel's samples, while they are summed.
@@ -40,13 +43,13 @@ struct Resolve {
     plain: vec2f,
 }
 
-fn with_samples(sum: Resolve, it: Exposed, share: f32) -> Resolve {
-    let radiance = clamp(it.radiance, vec3f(), vec3f(1e30));
+fn with_samples(sum: Resolve, sample: FilmSample, share: f32) -> Resolve {
+    let radiance = clamp(sample.radiance, vec3f(), vec3f(1e30));
     let weight = share / (1.0 + max(radiance.r, max(radiance.g, radiance.b)) * frame.resolve_exposure);
-    return Resolve(sum.weighted + vec4f(radiance, it.opacity) * weight, sum.plain + vec2f(it.opacity, it.unlit) * share);
+    return Resolve(sum.weighted + vec4f(radiance, sample.opacity) * weight, sum.plain + vec2f(sample.opacity, sample.unlit) * share);
 }
 
-fn resolved(sum: Resolve) -> Exposed {
+fn resolved(sum: Resolve) -> FilmSample {
     let scale = select(1.0, sum.plain.x / sum.weighted.a, sum.weighted.a > 0.0);
-    return Exposed(sum.weighted.rgb * scale, sum.plain.x, sum.plain.y);
+    return FilmSample(sum.weighted.rgb * scale, sum.plain.x, sum.plain.y);
 }

@@ -1,6 +1,5 @@
 // The frame's constants, and the camera. Positions are measured from the eye, along the world's axes, unless they say
 // otherwise.
-#define_import_path antumbra::frame
 
 struct Frame {
     right: vec3f,
@@ -24,7 +23,7 @@ struct Frame {
     // How many earlier frames this one is averaged with.
     accumulated: u32,
     ground: vec3f,
-    occlusion_reach: f32,
+    occlusion_distance: f32,
     size: vec2u,
     // Moves every sample, in pixels.
     jitter: vec2f,
@@ -41,7 +40,30 @@ struct Frame {
     resolve_exposure: f32,
 }
 
+// What a camera has beyond a centred pinhole. It seldom changes.
+struct Lens {
+    // Where the picture's middle is at a depth of 1, to the right and downward.
+    shift: vec2f,
+    // The caller's clip z is `x × depth + y`.
+    to_output_z: vec2f,
+    // A pixel's width over its height.
+    pixel_aspect: f32,
+    far: f32,
+    // The aperture's radius, and the depth that is sharp.
+    aperture: f32,
+    focus: f32,
+    // How many times larger than the picture the rasterizer's viewport is.
+    guard_band: f32,
+}
+
 @group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(34) var<uniform> lens: Lens;
+// A long pass is dispatched in bands of rows. This is the first row of the one in hand.
+@group(0) @binding(29) var<uniform> band: u32;
+
+fn pixel_in_band(thread: vec3u) -> vec2u {
+    return thread.xy + vec2u(0u, band);
+}
 
 #ifdef MULTISAMPLED
 const SAMPLES: u32 = 4u;
@@ -55,25 +77,32 @@ const SAMPLE_Y = vec4f(0.5);
 #endif
 
 // Where a pixel's sample lies, in pixels from the picture's top left corner.
-fn sample_point(place: vec2u, sample: u32) -> vec2f {
-    return vec2f(place) + vec2f(SAMPLE_X[sample], SAMPLE_Y[sample]);
+fn sample_point(pixel: vec2u, sample: u32) -> vec2f {
+    return vec2f(pixel) + vec2f(SAMPLE_X[sample], SAMPLE_Y[sample]);
 }
 
 // Farther than anything, and still safe to square.
 const FAR: f32 = 1e18;
-
-// `View::Lit`'s discriminant.
-const LIT: u32 = 0u;
 
 // How many times larger the view is at this depth than at a depth of 1.
 fn spread_at(depth: f32) -> f32 {
     return select(1.0, depth, frame.perspective > 0.0);
 }
 
-// From the camera's axis to a point of the picture, at a depth of 1.
+// A pixel's width and height at a depth of 1.
+fn pixel_extent() -> vec2f {
+    return vec2f(lens.pixel_aspect, 1.0) * frame.pixel_size;
+}
+
+// How far right of the camera's axis, and below it, a point of the picture is at a depth of 1.
+fn off_axis(point: vec2f) -> vec2f {
+    return (point - 0.5 * vec2f(frame.size)) * pixel_extent() + lens.shift;
+}
+
+// The same as a vector, for a sample at that point.
 fn across(point: vec2f) -> vec3f {
-    let from_middle = (point + frame.jitter - 0.5 * vec2f(frame.size)) * frame.pixel_size;
-    return from_middle.x * frame.right - from_middle.y * frame.up;
+    let offset = off_axis(point + frame.jitter);
+    return offset.x * frame.right - offset.y * frame.up;
 }
 
 // The position at a depth behind a point of the picture.
@@ -88,16 +117,17 @@ fn direction_through(point: vec2f) -> vec3f {
 
 // Clip space's x and y, and the depth. It is linear, so it carries edges too.
 fn in_view(position: vec3f) -> vec3f {
-    let sideways = vec2f(dot(position, frame.right), dot(position, frame.up));
-    return vec3f(sideways * 2.0 / (frame.pixel_size * vec2f(frame.size)), dot(position, frame.forward));
+    let depth = dot(position, frame.forward);
+    let sideways = vec2f(dot(position, frame.right), dot(position, frame.up)) - vec2f(lens.shift.x, -lens.shift.y) * depth;
+    return vec3f(sideways * 2.0 / (pixel_extent() * vec2f(frame.size)), depth);
 }
 
-// Stored depth is reversed: 1 at the near plane, and 0 at infinity or at an orthographic camera's far plane.
+// Stored depth is reversed: 1 at the near plane, and 0 at the far plane, which may be at infinity.
 fn clip_position(position: vec3f) -> vec4f {
     let seen = in_view(position);
     let w = spread_at(seen.z);
     let shift = vec2f(-2.0, 2.0) * frame.jitter / vec2f(frame.size);
-    return vec4f(seen.xy + shift * w, frame.to_clip_z.x * seen.z + frame.to_clip_z.y, w);
+    return vec4f((seen.xy + shift * w) / lens.guard_band, frame.to_clip_z.x * seen.z + frame.to_clip_z.y, w);
 }
 
 fn stored_depth(depth: f32) -> f32 {

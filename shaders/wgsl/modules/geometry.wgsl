@@ -1,5 +1,4 @@
 // Instances, and their meshes' triangles.
-#define_import_path antumbra::geometry
 #import antumbra::frame::frame
 
 struct Instance {

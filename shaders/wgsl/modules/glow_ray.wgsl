@@ -1,60 +1,88 @@
 // Light from glowing SDFs. Balls around what glows serve only to aim a ray: what it brings back is the glow of the very
 // surface that it hits, so the mean is right for any shape.
-#define_import_path antumbra::glow_ray
-#import antumbra::chance::{TAU, around}
 #import antumbra::frame::{FAR, frame}
-#import antumbra::material::materials
-#import antumbra::shadow_origin::{Receiver, ray_offset}
-#import antumbra::surface::Surface
+#import antumbra::light_tree::{ball_that_owns, choose_leaf, light_tree}
+#import antumbra::sampling::{TAU, cap_height, is_in_cap, sample_cap}
+#import antumbra::surface::{Surface, ray_offset}
 #import antumbra::tracer::{Ray, occluded}
 #ifdef GLOW
-#import antumbra::sdf_object::{sdf_materials, sdf_objects}
-#import antumbra::sdf_program::sdf_surface
-#import antumbra::sdf_trace::{hit_point, march, tolerance_at}
+#import antumbra::sdf_point::emission_at
+#import antumbra::sdf_trace::march
 #import antumbra::shadow_ray::cone_from
 
-struct Emitter {
+// A ball as a surface sees it.
+struct Cap {
+    axis: vec3f,
+    height: f32,
+    // The greatest cosine between the surface and a direction within it, or more.
+    facing: f32,
+}
+
+fn cap_of(centre: vec3f, radius: f32, surface: Surface) -> Cap {
+    let toward = centre - surface.position;
+    let distance = length(toward);
+    if distance <= radius {
+        return Cap(surface.normal, 1.0, 1.0);
+    }
+    let sine = radius / distance;
+    return Cap(toward / distance, cap_height(sine), saturate(dot(surface.normal, toward) / distance + sine));
+}
+
+struct Aim {
+    direction: vec3f,
+    // 0 if no ray is needed.
+    inverse_pdf: f32,
+    node: u32,
+}
+
+#ifdef MANY_GLOWS
+fn aim_at_glow(surface: Surface, u: vec3f) -> Aim {
+    let leaf = choose_leaf(surface.position, surface.normal, u.z);
+    let cap = cap_of(light_tree[leaf.node].centre, light_tree[leaf.node].radius, surface);
+    return Aim(sample_cap(cap.axis, cap.height, u.xy), TAU * cap.height / leaf.probability, leaf.node);
+}
+#else
+struct Ball {
     centre: vec3f,
     radius: f32,
     brightness: f32,
 }
 
-@group(0) @binding(30) var<storage> emitters: array<Emitter>;
+@group(0) @binding(37) var<storage> balls: array<Ball>;
 
-// An emitter as a surface sees it.
-struct Cap {
-    axis: vec3f,
-    // One less the cosine of its half angle.
-    height: f32,
-    // In proportion to the chance that a ray goes in any one direction within it.
-    density: f32,
+// Its `facing` is in proportion to the chance that a ray goes in any one direction within it.
+fn weighted_cap(index: u32, surface: Surface) -> Cap {
+    let cap = cap_of(balls[index].centre, balls[index].radius, surface);
+    return Cap(cap.axis, cap.height, balls[index].brightness * cap.facing);
 }
 
-fn cap_of(index: u32, surface: Surface) -> Cap {
-    let it = emitters[index];
-    let toward = it.centre - surface.position;
-    let distance = length(toward);
-    if distance <= it.radius {
-        return Cap(surface.normal, 1.0, it.brightness);
+// A few balls are weighed one by one. Caps overlap, so a direction's pdf is summed over all that hold it (Veach's balance
+// heuristic).
+fn aim_at_glow(surface: Surface, u: vec3f) -> Aim {
+    var total = 0.0;
+    for (var index = 0u; index < frame.emitter_count; index++) {
+        let cap = weighted_cap(index, surface);
+        total += cap.facing * cap.height;
     }
-    let sine = it.radius / distance;
-    let facing = saturate(dot(surface.normal, toward) / distance + sine);
-    return Cap(toward / distance, sine * sine / (1.0 + sqrt(max(1.0 - sine * sine, 0.0))), it.brightness * facing);
-}
-
-fn glow_along(receiver: Receiver, direction: vec3f) -> vec3f {
-    let offset = ray_offset(receiver, direction);
-    let cone = cone_from(receiver, offset, direction, FAR);
-    let found = march(cone, false);
-    if found.object == frame.sdf_count || occluded(Ray(receiver.in_tlas + offset, direction, found.distance)) {
-        return vec3f();
+    var chosen = 0u;
+    var left = total * u.z;
+    for (; chosen + 1u < frame.emitter_count; chosen++) {
+        let cap = weighted_cap(chosen, surface);
+        left -= cap.facing * cap.height;
+        if left < 0.0 {
+            break;
+        }
     }
-    let object = sdf_objects[found.object];
-    let tolerance = tolerance_at(cone, found.distance) * object.least_scale;
-    let paint = sdf_surface(object.code, object.first_number, hit_point(cone, found), tolerance).paint;
-    let first = materials[sdf_materials[object.first_material + paint.material]].emissive;
-    return mix(first, materials[sdf_materials[object.first_material + paint.other_material]].emissive, paint.blend);
+    let aim = weighted_cap(chosen, surface);
+    let direction = sample_cap(aim.axis, aim.height, u.xy);
+    var density = 0.0;
+    for (var index = 0u; index < frame.emitter_count; index++) {
+        let cap = weighted_cap(index, surface);
+        density += select(0.0, cap.facing, index == chosen || is_in_cap(cap.axis, cap.height, direction));
+    }
+    return Aim(direction, select(0.0, TAU * total / density, aim.facing > 0.0), 0u);
 }
+#endif
 
 struct Glow {
     direction: vec3f,
@@ -62,34 +90,23 @@ struct Glow {
     intensity: vec3f,
 }
 
-// Caps overlap, so a direction's chance is summed over all that hold it (Veach's balance heuristic).
-fn sample_glow(receiver: Receiver, thrown: vec3f) -> Glow {
-    var total = 0.0;
-    for (var index = 0u; index < frame.emitter_count; index++) {
-        let cap = cap_of(index, receiver.surface);
-        total += cap.density * cap.height;
+fn sample_glow(surface: Surface, u: vec3f) -> Glow {
+    let aim = aim_at_glow(surface, u);
+    let none = Glow(aim.direction, vec3f());
+    if aim.inverse_pdf <= 0.0 || dot(aim.direction, surface.normal) <= 0.0 {
+        return none;
     }
-    var chosen = 0u;
-    var left = total * thrown.z;
-    for (; chosen + 1u < frame.emitter_count; chosen++) {
-        let cap = cap_of(chosen, receiver.surface);
-        left -= cap.density * cap.height;
-        if left < 0.0 {
-            break;
-        }
+    let offset = ray_offset(surface, aim.direction);
+    let cone = cone_from(surface, offset, aim.direction, FAR);
+    let found = march(cone, false);
+    if found.object == frame.sdf_count || occluded(Ray(surface.in_tlas + offset, aim.direction, found.distance)) {
+        return none;
     }
-    let aim = cap_of(chosen, receiver.surface);
-    let drop = aim.height * thrown.y;
-    let direction = aim.axis * (1.0 - drop) + around(aim.axis, thrown.x) * sqrt(drop * (2.0 - drop));
-    if aim.density <= 0.0 || dot(direction, receiver.surface.normal) <= 0.0 {
-        return Glow(direction, vec3f());
+#ifdef MANY_GLOWS
+    if ball_that_owns(cone.origin + cone.direction * found.distance) != aim.node {
+        return none;
     }
-    var density = 0.0;
-    for (var index = 0u; index < frame.emitter_count; index++) {
-        let cap = cap_of(index, receiver.surface);
-        let chord = direction - cap.axis;
-        density += select(0.0, cap.density, index == chosen || dot(chord, chord) <= 2.0 * cap.height);
-    }
-    return Glow(direction, glow_along(receiver, direction) * (TAU * total / density));
+#endif
+    return Glow(aim.direction, emission_at(cone, found) * aim.inverse_pdf);
 }
 #endif

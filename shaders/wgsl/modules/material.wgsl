@@ -1,6 +1,5 @@
 enable wgpu_binding_array;
 // Materials, and their textures.
-#define_import_path antumbra::material
 
 struct Material {
     color: vec4f,
@@ -23,22 +22,14 @@ struct Material {
     // A bit for each kind of map that it has. They lie in that order, from `first_map` onward.
     mapped: u32,
     first_map: u32,
+    ior: f32,
+    // 20 over its Abbe number.
+    dispersion: f32,
+    // Beer's coefficient within it, for each metre.
+    absorption: vec3f,
+    // 1 if its surface bounds a volume, and 0 for a thin wall.
+    solid: f32,
 }
-
-const BLENDED: f32 = -1.0;
-
-// The kinds of map.
-const COLOR_MAP: u32 = 0u;
-const METALLIC_ROUGHNESS_MAP: u32 = 1u;
-const NORMAL_MAP: u32 = 2u;
-const OCCLUSION_MAP: u32 = 3u;
-const EMISSIVE_MAP: u32 = 4u;
-const SPECULAR_MAP: u32 = 5u;
-const SPECULAR_COLOR_MAP: u32 = 6u;
-const CLEARCOAT_MAP: u32 = 7u;
-const CLEARCOAT_ROUGHNESS_MAP: u32 = 8u;
-const CLEARCOAT_NORMAL_MAP: u32 = 9u;
-const TRANSMISSION_MAP: u32 = 10u;
 
 struct Map {
     // From a vertex's two sets of coordinates to the image's, with `shift` added.
@@ -86,12 +77,17 @@ fn filtered(map: Map, at: Footprint) -> vec4f {
     );
     let axis = mat2x2f(at.dx, at.dy) * (on_screen / max(length(on_screen), 1e-18));
     let taps = min(floor(long / short + 0.5), MOST_TAPS);
+#ifdef PATH
+    // A pixel's many paths spread along the long axis by themselves.
+    return textureSampleLevel(textures[texture], samplers[wrapping], at.uv, log2(short));
+#else
     let level = log2(max(short, long / taps));
     var sum = vec4f();
     for (var tap = 0.5; tap < taps; tap += 1.0) {
         sum += textureSampleLevel(textures[texture], samplers[wrapping], at.uv + axis * (tap / taps - 0.5), level);
     }
     return sum / taps;
+#endif
 }
 #endif
 

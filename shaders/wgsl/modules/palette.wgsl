@@ -1,5 +1,4 @@
 // The colours of the debug views, in sRGB.
-#define_import_path antumbra::palette
 
 // Steps through the colour cube by irrational fractions, so that neighbouring numbers differ (Roberts's R₃ sequence).
 fn color_of(number: u32) -> vec3f {

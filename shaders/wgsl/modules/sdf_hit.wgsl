@@ -1,5 +1,4 @@
 // What the SDF march leaves for a sample, and its four-word form.
-#define_import_path antumbra::sdf_hit
 #import antumbra::frame::frame
 
 struct SdfHit {

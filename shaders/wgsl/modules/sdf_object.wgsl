@@ -1,5 +1,4 @@
 // One part of an SDF tree, placed from the eye.
-#define_import_path antumbra::sdf_object
 
 struct SdfObject {
     // The columns of the inverse basis.
@@ -18,6 +17,8 @@ struct SdfObject {
     upper: vec3f,
     first_cell: u32,
     grid_corner: vec3f,
+    // Its object's index in the frame data.
+    source: u32,
     grid_size: vec3u,
 }
 

@@ -2,13 +2,13 @@
 //
 // A ray is only ever evaluated at the points of a lattice along it, and hits at the first where the field is within
 // the tolerance. Steps skip points that cannot be that one, so the hit does not depend on which steps were taken.
-#define_import_path antumbra::sdf_trace
-#import antumbra::frame::{FAR, depth_from, direction_through, frame, position_behind, sample_point}
+#import antumbra::constants::SDF_TALLIES
+#import antumbra::frame::{FAR, direction_through, frame, lens, position_behind, sample_point}
 #import antumbra::sdf_hit::sdf_tolerance
 #import antumbra::sdf_object::{SdfObject, cell_at, cell_centre, in_object, sdf_objects, to_object}
 #import antumbra::sdf_program::sdf_distance
 #ifdef MESHES
-#import antumbra::depth::load_depth
+#import antumbra::depth::mesh_depth
 #endif
 
 // A march that runs out of steps has been skimming a surface. So as to leave no hole, it hits if it is still closing in,
@@ -20,10 +20,12 @@ const SKIMMING: f32 = 10.0;
 struct Cone {
     origin: vec3f,
     direction: vec3f,
-    start: f32,
-    reach: f32,
+    t_min: f32,
+    t_max: f32,
     tolerance: f32,
     spread: f32,
+    // For a ray that leaves a triangle, the cosine between them. Otherwise 0.
+    rise: f32,
 }
 
 struct Marched {
@@ -38,12 +40,12 @@ struct Marched {
 var<private> tally: vec3u;
 
 // Sums of tallies. There are many, so that none overflows.
-@group(0) @binding(16) var<storage, read_write> sdf_tallies: array<array<atomic<u32>, 3>, 1024>;
+@group(0) @binding(16) var<storage, read_write> sdf_tallies: array<array<atomic<u32>, 3>, SDF_TALLIES>;
 
-fn add_up_tally(place: vec2u) {
+fn add_up_tally(pixel: vec2u) {
     for (var kind = 0u; kind < 3u; kind++) {
         if tally[kind] > 0u {
-            atomicAdd(&sdf_tallies[place.y % 1024u][kind], tally[kind]);
+            atomicAdd(&sdf_tallies[pixel.y % SDF_TALLIES][kind], tally[kind]);
         }
     }
 }
@@ -51,16 +53,16 @@ fn add_up_tally(place: vec2u) {
 // The ray through a point of the picture, down to a depth.
 fn eye_cone(point: vec2f, deepest: f32) -> Cone {
     let through = direction_through(point);
-    let span = vec2f(frame.near, deepest) * length(through);
-    return Cone(position_behind(point, 0.0), normalize(through), span.x, span.y, sdf_tolerance().x, sdf_tolerance().y);
+    let span = vec2f(frame.near, min(deepest, lens.far)) * length(through);
+    return Cone(position_behind(point, 0.0), normalize(through), span.x, span.y, sdf_tolerance().x, sdf_tolerance().y, 0.0);
 }
 
 // A sample's ray, down to the mesh that it sees.
-fn sample_cone(place: vec2u, sample: u32) -> Cone {
+fn sample_cone(pixel: vec2u, sample: u32) -> Cone {
 #ifdef MESHES
-    return eye_cone(sample_point(place, sample), depth_from(load_depth(place, sample)));
+    return eye_cone(sample_point(pixel, sample), mesh_depth(pixel, sample));
 #else
-    return eye_cone(sample_point(place, sample), FAR);
+    return eye_cone(sample_point(pixel, sample), FAR);
 #endif
 }
 
@@ -103,7 +105,7 @@ fn cached_step(object: SdfObject, point: vec3f, direction: vec3f, margin: f32) -
 }
 #endif
 
-// The distance is `cone.reach` if the object is no nearer. A shadow ray that starts inside a solid is blocked there.
+// The distance is `cone.t_max` if the object is no nearer. A shadow ray that starts inside a solid is blocked there.
 fn march_object(index: u32, cone: Cone, is_shadow: bool) -> Marched {
     let object = sdf_objects[index];
     let origin = in_object(object, cone.origin);
@@ -114,12 +116,14 @@ fn march_object(index: u32, cone: Cone, is_shadow: bool) -> Marched {
     let near = max(max(nears.x, nears.y), nears.z);
     let far = min(min(fars.x, fars.y), fars.z);
     // A lattice point on either side of the box, which may be thinner than their spacing.
-    let end = select(0.0, min(far + 2.0 * tolerance_at(cone, far), cone.reach), near <= far);
-    var t = max(near - 2.0 * tolerance_at(cone, near), cone.start);
-    var side = select(1.0, 0.0, t == cone.start && !is_shadow);
+    let end = select(0.0, min(far + 2.0 * tolerance_at(cone, far), cone.t_max), near <= far);
+    var t = max(near - 2.0 * tolerance_at(cone, near), cone.t_min);
+    var side = select(1.0, 0.0, t == cone.t_min && !is_shadow);
     let stride = 1.0 / length(direction);
     let fineness = select(1.0, object.least_scale * stride, object.least_scale * stride < 0.9);
-    var earlier = 0.0;
+    // The last point's clearance and distance, and whether it was within the tolerance.
+    var earlier = vec2f();
+    var was_near = false;
     for (var steps = 1u; t < end; steps++) {
 #ifdef STEP_CACHE
         // Each of these steps crosses a cell, and no grid has over 512 along a side.
@@ -143,28 +147,34 @@ fn march_object(index: u32, cone: Cone, is_shadow: bool) -> Marched {
         tally.x++;
         side = select(side, select(1.0, -1.0, field < -tolerance), side == 0.0);
         let clearance = field * side;
-        if clearance < tolerance {
+        // A ray from a triangle that lies just over this surface starts within the tolerance. It goes free if it gains on
+        // the surface as fast as on the triangle.
+        let gain = (t - earlier.y) * cone.rise * object.least_scale;
+        let is_parallel = was_near && abs(clearance - earlier.x - gain) < 0.1 * gain;
+        let is_leaving = cone.rise > 0.0 && clearance > 0.0 && (is_parallel || (steps == 1u && t <= 4.0 * cone.tolerance));
+        if (clearance < tolerance || was_near) && !is_leaving {
             return Marched(index, t, side);
         }
+        was_near = clearance < tolerance;
         if steps == MOST_STEPS {
             tally.z++;
-            return Marched(index, select(cone.reach, t, clearance < max(earlier, SKIMMING * tolerance)), side);
+            return Marched(index, select(cone.t_max, t, clearance < max(earlier.x, SKIMMING * tolerance)), side);
         }
-        earlier = clearance;
+        earlier = vec2f(clearance, t);
         // The tolerance grows along the step, and a point at its end must still be outside it.
-        t += (clearance - tolerance) * stride * (1.0 - cone.spread);
+        t += max(clearance - tolerance, 0.0) * stride * (1.0 - cone.spread);
     }
-    return Marched(index, cone.reach, 1.0);
+    return Marched(index, cone.t_max, 1.0);
 }
 
 // The nearest hit or, for a shadow ray, any.
 fn march(whole: Cone, is_shadow: bool) -> Marched {
     var cone = whole;
-    var nearest = Marched(frame.sdf_count, cone.reach, 1.0);
+    var nearest = Marched(frame.sdf_count, cone.t_max, 1.0);
     for (var index = 0u; index < frame.sdf_count; index++) {
         let found = march_object(index, cone, is_shadow);
-        if found.distance < cone.reach {
-            cone.reach = found.distance;
+        if found.distance < cone.t_max {
+            cone.t_max = found.distance;
             nearest = found;
             if is_shadow {
                 break;

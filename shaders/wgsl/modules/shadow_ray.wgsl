@@ -1,42 +1,52 @@
 // Rays from a surface to a light or to the sky, against both TLAS and the SDFs.
-#define_import_path antumbra::shadow_ray
-#import antumbra::chance::on_disc
+#import antumbra::constants::{DIRECTIONAL_LIGHT, RECTANGLE_LIGHT}
 #import antumbra::frame::frame
-#import antumbra::light::{Incidence, Light}
-#import antumbra::shadow_origin::{Receiver, ray_offset}
+#import antumbra::light::{Incidence, Light, half_edges}
+#import antumbra::sampling::{sample_cosine, sample_disc}
+#import antumbra::surface::{Surface, ray_offset}
 #import antumbra::tracer::{Ray, occluded}
 #ifdef SDFS
 #import antumbra::sdf_hit::sdf_tolerance_at
 #import antumbra::sdf_trace::{Cone, march}
 
 // From `offset` off the surface.
-fn cone_from(receiver: Receiver, offset: vec3f, direction: vec3f, reach: f32) -> Cone {
-    let position = receiver.surface.position;
-    // Well inside an SDF surface's clearance. The spread is two ulps, which keeps the lattice's points distinct.
-    return Cone(position + offset, direction, 0.0, reach, 0.25 * sdf_tolerance_at(length(position)), 2.4e-7);
+fn cone_from(surface: Surface, offset: vec3f, direction: vec3f, t_max: f32) -> Cone {
+    let rise = select(0.0, dot(surface.geometric_normal, direction), surface.is_triangle);
+    // Well inside an SDF surface's error bound. The spread is two ulps, which keeps the lattice's points distinct.
+    return Cone(surface.position + offset, direction, 0.0, t_max, 0.25 * sdf_tolerance_at(length(surface.position)), 2.4e-7, rise);
 }
 #endif
 
 // Whether nothing lies between the surface and the point that is `toward` from it.
-fn is_clear(receiver: Receiver, toward: vec3f) -> bool {
-    let offset = ray_offset(receiver, normalize(toward));
-    let reach = max(length(toward - offset), 1e-18);
-    let direction = (toward - offset) / reach;
-    if occluded(Ray(receiver.in_tlas + offset, direction, reach)) {
+fn is_clear(surface: Surface, toward: vec3f) -> bool {
+    let offset = ray_offset(surface, normalize(toward));
+    let t_max = max(length(toward - offset), 1e-18);
+    let direction = (toward - offset) / t_max;
+    if occluded(Ray(surface.in_tlas + offset, direction, t_max)) {
         return false;
     }
 #ifdef SDFS
-    return march(cone_from(receiver, offset, direction, reach), true).object == frame.sdf_count;
+    return march(cone_from(surface, offset, direction, t_max), true).object == frame.sdf_count;
 #else
     return true;
 #endif
 }
 
-// To the light's centre or, with soft shadows, to a point of its disc.
-fn toward_light(light: Light, incidence: Incidence, thrown: vec2f) -> vec3f {
+// To the light's centre or, with soft shadows, to a point of it.
+fn toward_light(light: Light, position: vec3f, incidence: Incidence, u: vec2f) -> vec3f {
+#ifdef RECTANGLES
+    if light.kind == RECTANGLE_LIGHT {
+        var toward = light.vector - position;
 #ifdef SOFT_SHADOWS
-    let aside = on_disc(incidence.direction, thrown) * light.radius;
-    if light.is_point == 0u {
+        toward += half_edges(light) * (2.0 * u - 1.0);
+#endif
+        // It may lie in a ceiling.
+        return toward * 0.999;
+    }
+#endif
+#ifdef SOFT_SHADOWS
+    let aside = sample_disc(incidence.direction, u) * light.radius;
+    if light.kind == DIRECTIONAL_LIGHT {
         return normalize(incidence.direction + aside) * incidence.distance;
     }
     return incidence.direction * incidence.distance + aside;
@@ -46,8 +56,8 @@ fn toward_light(light: Light, incidence: Incidence, thrown: vec2f) -> vec3f {
 }
 
 // By the cosine. A direction that smooth normals tilt under the triangle is mirrored back out of it.
-fn toward_sky(receiver: Receiver, thrown: vec2f) -> vec3f {
-    let it = receiver.surface;
-    let direction = on_disc(it.normal, thrown) + it.normal * sqrt(1.0 - thrown.y);
-    return (direction - 2.0 * min(dot(direction, it.geometric_normal), 0.0) * it.geometric_normal) * frame.occlusion_reach;
+fn toward_sky(surface: Surface, u: vec2f) -> vec3f {
+    let direction = sample_cosine(surface.normal, u);
+    let under = min(dot(direction, surface.geometric_normal), 0.0);
+    return (direction - 2.0 * under * surface.geometric_normal) * frame.occlusion_distance;
 }

@@ -1,5 +1,4 @@
 // The sky: an environment, or else three colours that depend on height alone. `height` is the Y of a unit direction.
-#define_import_path antumbra::sky
 #import antumbra::frame::frame
 #ifdef ENVIRONMENT
 #import antumbra::environment::{BACKGROUND, LEVELS, look_up}

@@ -153,6 +153,12 @@ impl<'a> Baselines<'a> {
         Ok((has_passed, format!("{text}{word:<8}{scene}: compared {} with {}\n", held.join(", "), path.display())))
     }
 
+    /// Whether the scene has baselines for lavapipe, and all are of ray queries.
+    pub(super) fn are_only_of_ray_queries(&self, scene: &str) -> Result<bool> {
+        let runs = read(&self.folder.join("lavapipe").join(format!("{scene}.json")))?;
+        Ok(!runs.is_empty() && runs.iter().all(|run| run.tracer == antumbra_frame::Tracer::RayQuery.name()))
+    }
+
     fn own_folder(&self, record: &Record) -> PathBuf {
         let name =
             if record.adapter_class == "lavapipe" { &record.adapter_class } else { &record.adapter }.to_lowercase();

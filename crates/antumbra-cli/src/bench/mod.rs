@@ -43,7 +43,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true, conflicts_with_all = ["record", "check"])]
     versus: Option<String>,
     /// Write the results as baselines, with budgets
-    #[arg(long, conflicts_with_all = ["check", "time", "fps", "eye", "fov", "sun", "without_lights", "environment", "model_scene", "camera", "animation", "view", "enable", "disable", "dynamic_capacity"])]
+    #[arg(long, conflicts_with_all = ["check", "time", "fps", "eye", "fov", "sun", "without_lights", "environment", "model_scene", "camera", "animation", "view", "enable", "disable", "dynamic_capacity", "visibility", "lighting", "bounces", "clamp", "denoise", "fstop", "focus"])]
     record: bool,
     /// Fail if a result is over its budget, or has no baseline
     #[arg(long)]
@@ -95,6 +95,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
     let (mut records, mut traced, mut has_passed) = (Vec::new(), Vec::new(), true);
     for scene in &scenes {
         check_heard()?;
+        let mut sides = sides.clone();
+        let (options, gpu) = &mut sides[0];
+        let is_querying = arguments.check && baselines.are_only_of_ray_queries(&scene.name())?;
+        if let Some(querying) = options.device.querying_instead(gpu).filter(|_| is_querying) {
+            options.device = querying;
+        }
         let mut runs = measure(scene, &sides, arguments)?;
         for run in &mut runs {
             if let Some(fault) = run.drop_invalid_times() {

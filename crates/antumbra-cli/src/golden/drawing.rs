@@ -1,17 +1,21 @@
 //! One scene's picture, as its settings and its recorded view ask for it.
 
 use antumbra_data::Camera;
-use antumbra_golden::{RecordedCamera, RecordedView, Setup};
+use antumbra_golden::{Lighting, RecordedCamera, RecordedView, Setup, Visibility};
 use antumbra_gpu::Gpu;
 use glam::{DQuat, DVec3};
 use image::RgbaImage;
 
 use super::listing::Listed;
+use crate::Result;
+use crate::choices::{LightingChoice, VisibilityChoice};
+use crate::light_options::LightOptions;
 use crate::options::{DeviceOptions, ShotOptions};
 use crate::output::progress;
 use crate::shot::{Format, Shot, Timing};
-use crate::{Result, metering};
+use crate::still::Still;
 
+#[derive(Clone, Copy)]
 pub(super) struct Drawing<'a> {
     pub(super) scene: &'a Listed,
     pub(super) setup: Setup,
@@ -41,16 +45,26 @@ impl Drawing<'_> {
         }
 
         let mut shot = Shot::new(scene, self.gpu, &options, Timing::Off, Format::Png)?;
-        let bar = progress(&self.scene.name, shot.frames_in_a_still(self.setup.accumulate).into());
-        shot.draw_still(0, self.setup.accumulate, || bar.inc(1))?;
+        let still = Still { samples: self.setup.accumulate, ..Still::default() };
+        let bar = progress(&self.scene.name, still.samples(&shot).into());
+        still.draw(&mut shot, 0, |samples| bar.inc(samples.into()))?;
         Ok((shot.picture()?, used))
     }
 
     fn shot_options(&self) -> ShotOptions {
-        let Setup { size, camera, time, .. } = self.setup;
+        let Setup { size, camera, time, visibility, lighting, bounces, .. } = self.setup;
+        let visibility = match visibility {
+            Visibility::Auto => VisibilityChoice::Auto,
+            Visibility::Traced => VisibilityChoice::Traced,
+            _ => VisibilityChoice::Raster,
+        };
+        let lighting =
+            lighting.map(|asked| if asked == Lighting::Path { LightingChoice::Path } else { LightingChoice::Direct });
         ShotOptions {
             size: Some(size),
             time,
+            visibility: Some(visibility),
+            light: LightOptions { lighting, bounces, ..LightOptions::default() },
             eye: camera.map(|camera| DVec3::from(camera.eye)),
             target: camera.map(|camera| DVec3::from(camera.target)),
             fov: camera.and_then(|camera| camera.fov),
@@ -63,12 +77,6 @@ impl Drawing<'_> {
     fn metered(&self) -> Result<f32> {
         let options = self.shot_options();
         let scene = self.scene.source.open(&options.importer()?)?;
-        let width = (f64::from(metering::HEIGHT) * options.aspect()).clamp(8.0, 512.0) as u32;
-        let (size, exposure) = (Some([width, metering::HEIGHT]), Some(metering::STOPS.into()));
-        let options = ShotOptions { size, exposure, transparent: true, ..options };
-        let mut shot = Shot::new(scene, self.gpu, &options, Timing::Off, Format::Exr)?;
-        shot.draw(0)?;
-        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &shot.target)?;
-        Ok(metering::exposure_for(&bytemuck::pod_collect_to_vec(&bytes)))
+        Ok(Shot::new(scene, self.gpu, &options, Timing::Off, Format::Png)?.exposure())
     }
 }

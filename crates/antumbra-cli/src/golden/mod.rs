@@ -74,7 +74,16 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
     let mut listing = Listing::of(&request)?;
     check_kept(&arguments.dir.join(Goldens::SETTINGS_FILE))?;
     let gpu = arguments.device.open()?;
-    let goldens = open_goldens(arguments, &gpu, is_blessing)?;
+    let origin = origin_of(&gpu, &arguments.device);
+    say(format_args!("{}, {}, {} tracer", origin.class, origin.driver, origin.tracer))?;
+    if is_blessing {
+        check_writable_folder(&arguments.dir.join(&origin.class))?;
+    }
+    let goldens = open_goldens(arguments, origin)?;
+    let querying = arguments.device.querying_instead(&gpu);
+    let querying = querying
+        .map(|device| open_goldens(arguments, origin_of(&gpu, &device)).map(|goldens| (device, goldens)))
+        .transpose()?;
 
     // What belongs to no scene is the first shard's to report.
     if !arguments.shard.owns(0) {
@@ -86,7 +95,17 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
     for (_, scene) in listing.scenes.iter().enumerate().filter(|(index, _)| arguments.shard.owns(*index)) {
         check_heard()?;
         let drawing = Drawing { scene, setup: goldens.setup(&scene.name), device: &arguments.device, gpu: &gpu };
-        match if is_blessing { bless(&drawing, &goldens) } else { check(&drawing, &goldens) } {
+        let holds_with_queries = || {
+            let (device, goldens) = querying.as_ref()?;
+            let (status, mut outcome) = check(&Drawing { device, ..drawing }, goldens).ok()?;
+            outcome.summary += "; with ray queries, as the compute tracer's picture differs";
+            outcome.passed.then_some((status, outcome))
+        };
+        match if is_blessing {
+            bless(&drawing, &goldens, holds_with_queries)
+        } else {
+            check_either(&drawing, &goldens, holds_with_queries)
+        } {
             Ok((status, outcome)) => results.add(status, outcome)?,
             // Going on would end in writing a report over that input.
             Err(error) if error.is::<Overwrites>() => return Err(error),
@@ -110,17 +129,31 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
     results.verdict()
 }
 
-fn open_goldens(arguments: &Arguments, gpu: &Gpu, is_blessing: bool) -> Result<Goldens> {
-    let (adapter, tracer) = (gpu.device.adapter_info(), arguments.device.tracer_on(gpu));
-    let origin = Origin::new(&antumbra_gpu::adapter_class(&adapter), &adapter.driver_info, tracer.name());
-    say(format_args!("{}, {}, {} tracer", origin.class, origin.driver, origin.tracer))?;
-    if is_blessing {
-        check_writable_folder(&arguments.dir.join(&origin.class))?;
-    }
+fn origin_of(gpu: &Gpu, device: &DeviceOptions) -> Origin {
+    let adapter = gpu.device.adapter_info();
+    Origin::new(&antumbra_gpu::adapter_class(&adapter), &adapter.driver_info, device.tracer_on(gpu).name())
+}
+
+fn open_goldens(arguments: &Arguments, origin: Origin) -> Result<Goldens> {
     Ok(match &arguments.against {
         Some(class) => Goldens::open_borrowed(&arguments.dir, origin, class)?,
         None => Goldens::open(&arguments.dir, origin)?,
     })
+}
+
+/// A golden on lavapipe may have been blessed with ray queries, which tip a few grazing rays the other way. So they get a
+/// second try.
+fn check_either(
+    drawing: &Drawing,
+    goldens: &Goldens,
+    again: impl Fn() -> Option<(Status, Outcome)>,
+) -> Result<(Status, Outcome)> {
+    let first = check(drawing, goldens)?;
+    Ok(if differs(&first.1) { again().unwrap_or(first) } else { first })
+}
+
+fn differs(outcome: &Outcome) -> bool {
+    !outcome.passed && outcome.was_compared()
 }
 
 fn check(drawing: &Drawing, goldens: &Goldens) -> Result<(Status, Outcome)> {
@@ -134,11 +167,18 @@ fn check(drawing: &Drawing, goldens: &Goldens) -> Result<(Status, Outcome)> {
 }
 
 /// A scene that passes with its recorded view keeps that view. Any other is framed and metered anew.
-fn bless(drawing: &Drawing, goldens: &Goldens) -> Result<(Status, Outcome)> {
+fn bless(
+    drawing: &Drawing,
+    goldens: &Goldens,
+    again: impl Fn() -> Option<(Status, Outcome)>,
+) -> Result<(Status, Outcome)> {
     let (name, stored) = (&drawing.scene.name, goldens.view(&drawing.scene.name).ok());
     let recorded = stored.unwrap_or_default();
     let (picture, mut used) = drawing.draw(recorded)?;
     let mut outcome = goldens.check(name, picture);
+    if let Some((_, held)) = differs(&outcome).then(again).flatten() {
+        outcome = held;
+    }
     let has_passed = outcome.passed;
     if !has_passed && recorded != RecordedView::default() {
         let (picture, fresh) = drawing.draw(RecordedView::default())?;

@@ -8,12 +8,16 @@ use glam::{DVec3, UVec2};
 
 use super::rig::Rig;
 use crate::Result;
-use crate::choices::{Switch, ViewChoice};
+use crate::choices::{DenoiseChoice, Switch, ViewChoice};
 use crate::options::ShotOptions;
 use crate::output::say;
 use crate::render::{describe_pick, numbered};
 use crate::scene::SceneSource;
 use crate::shot::{Format, Shot, Timing};
+use crate::still::Still;
+
+/// While nothing changes, paths are added up to this many in a pixel.
+const REFINED_PATHS: u16 = 4096;
 
 /// A scene in the user's hands. It knows no window.
 pub(super) struct Viewer {
@@ -34,11 +38,14 @@ pub(super) struct Viewer {
 }
 
 impl Viewer {
-    /// With `--time` it starts paused there.
+    /// With `--time` it starts paused there. Paths start paused too, so that they refine.
     pub(super) fn open(source: SceneSource, asked: ShotOptions) -> Result<Self> {
+        if asked.light.denoise == Some(DenoiseChoice::Oidn) {
+            return Err("--denoise oidn is for `render`; the viewer has the built-in filter".into());
+        }
         let saved = saved_at(&source);
         let shot = shot_of(&source, &asked.device.open()?, &asked)?;
-        let (seconds, is_playing) = (asked.time.unwrap_or(0.0), asked.time.is_none());
+        let (seconds, is_playing) = (asked.time.unwrap_or(0.0), asked.time.is_none() && !shot.traces_paths());
         let (fault, rig, stats, last_drawn) = (None, None, String::new(), Instant::now());
         Ok(Self { source, saved, fault, asked, shot, rig, seconds, is_playing, last_drawn, settled: 0, stats })
     }
@@ -53,7 +60,9 @@ impl Viewer {
 
     /// Whether another frame would differ from the last.
     pub(super) fn has_news(&self) -> bool {
-        self.is_playing || self.settled < self.shot.frames_in_a_still(None)
+        self.is_playing
+            || self.settled
+                < if self.shot.traces_paths() { REFINED_PATHS } else { Still::default().samples(&self.shot) }
     }
 
     pub(super) fn draw(&mut self, size: [u32; 2], heading: DVec3) -> Result<&wgpu::Texture> {
@@ -73,6 +82,9 @@ impl Viewer {
             let cpu: f64 = measured.stats.cpu_ms.iter().map(|(_, ms)| ms).sum();
             let gpu = measured.gpu.map(|it| format!(", GPU {:.1} ms", it.total())).unwrap_or_default();
             self.stats = format!("CPU {cpu:.1} ms{gpu}, {} movers", measured.stats.moving_instances);
+            if self.shot.traces_paths() {
+                self.stats += &format!(", {} paths a pixel", measured.stats.path_samples);
+            }
             self.settled += 1;
         }
         Ok(&self.shot.target)

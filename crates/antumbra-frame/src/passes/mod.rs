@@ -1,65 +1,43 @@
-//! The frame. Each pass is a file here, and a file of the same name in `shaders/wgsl/passes/`.
+//! The frame, in four stages: surfaces, lighting (`direct` or `path`), finish and outputs. Each stage is a folder, and each
+//! pass in it is a file that has a namesake under `shaders/wgsl/passes/`.
 
-mod accumulate;
-mod cull;
-mod depth_pyramid;
-mod glow;
-mod inspect;
-mod light_tiles;
-pub(crate) mod pick;
-mod sdf_cache;
-mod sdf_inspect;
-mod sdf_march;
-mod see_through;
-mod shade;
-mod shadow_mask;
-mod tone_map;
-mod veil_tiles;
-mod visibility;
+mod direct;
+pub(crate) mod finish;
+mod outputs;
+pub(crate) mod path;
+pub(crate) mod surfaces;
 
-use wgpu::{BindingResource, TextureView};
-
-use self::accumulate::Film;
-use self::visibility::Raster;
-use crate::View;
+use self::finish::Film;
 use crate::error::Result;
-use crate::recording::{Bindings, Named, Recorder, Switch};
+use crate::recording::{Recorder, Switch};
+use crate::view::Request;
 
-/// Records the passes, in order. The scene has been uploaded, and both TLAS are built.
-pub(crate) fn frame(recorder: &mut Recorder, picture: &Named<TextureView>) -> Result<()> {
-    let raster = when(recorder, Switch::Meshes, rasterize)?;
-    when(recorder, Switch::StepCache, sdf_cache::sdf_cache)?;
-    let sdf_hits = when(recorder, Switch::Sdfs, |recorder| sdf_march::sdf_march(recorder, &raster))?;
-    let surfaces = Surfaces { raster, sdf_hits };
-    let film = expose(recorder, &surfaces)?;
-    let film = accumulate::accumulate(recorder, film)?;
-    tone_map::tone_map(recorder, &film, picture)
-}
-
-fn expose(recorder: &mut Recorder, surfaces: &Surfaces) -> Result<Film> {
-    if recorder.options.view.is_of_marches() && surfaces.sdf_hits.is_some() {
-        return sdf_inspect::sdf_inspect(recorder, surfaces);
+/// Records a view's passes, and returns its film if it has one. The scene has been uploaded, and both TLAS are built.
+pub(crate) fn frame(recorder: &mut Recorder, request: &Request) -> Result<Option<Film>> {
+    if recorder.variant.has(Switch::Sdfs) {
+        recorder.encoder.clear_buffer(recorder.view.sdfs.tallies(), 0, None);
     }
-    let lists = when(recorder, Switch::TiledLights, |recorder| light_tiles::light_tiles(recorder, surfaces))?;
-    let mask = when(recorder, Switch::Shadows, |recorder| shadow_mask::shadow_mask(recorder, surfaces, &lists))?;
-    if recorder.options.view != View::Lit {
-        return inspect::inspect(recorder, surfaces, &lists, &mask);
-    }
-    let glows = when(recorder, Switch::Glow, |recorder| glow::glow(recorder, surfaces))?;
-    let opaque = shade::shade(recorder, surfaces, &lists, &mask, &glows)?;
-    let Some(veiled) = when(recorder, Switch::SeeThrough, veil_tiles::veil_tiles)? else { return Ok(opaque) };
-    see_through::see_through(recorder, surfaces, &opaque, &veiled)
-}
-
-fn rasterize(recorder: &mut Recorder) -> Result<Raster> {
-    let early = cull::cull(recorder, None)?;
-    let raster = visibility::visibility(recorder, &early, None)?;
-    if !recorder.variant.has(Switch::OcclusionCulling) {
-        return Ok(raster);
-    }
-    let pyramid = depth_pyramid::depth_pyramid(recorder, &raster)?;
-    let late = cull::cull(recorder, Some(pyramid))?;
-    visibility::visibility(recorder, &late, Some(raster))
+    let (film, surfaces) = match request.picture {
+        Some(picture) if recorder.options.traces_paths() => {
+            let means = path::trace_paths(recorder)?;
+            if recorder.options.path.denoise {
+                finish::denoise::denoise(recorder, &means.film, &means.guides, picture)?;
+            } else {
+                finish::tone_map::tone_map(recorder, &means.film, picture)?;
+            }
+            (Some(means.film), None)
+        }
+        Some(picture) => {
+            let surfaces = surfaces::find_surfaces(recorder)?;
+            let film = direct::light(recorder, &surfaces)?;
+            let film = finish::accumulate::accumulate(recorder, film)?;
+            finish::tone_map::tone_map(recorder, &film, picture)?;
+            (Some(film), Some(surfaces))
+        }
+        None => (None, None),
+    };
+    outputs::write_outputs(recorder, surfaces, request.outputs)?;
+    Ok(film)
 }
 
 /// Off means absent: a pass with nothing to do is not recorded, and what it would write does not exist.
@@ -69,16 +47,4 @@ fn when<T>(
     pass: impl FnOnce(&mut Recorder) -> Result<T>,
 ) -> Result<Option<T>> {
     recorder.variant.has(switch).then(|| pass(recorder)).transpose()
-}
-
-/// What each sample sees: a triangle, or an SDF in front of it.
-struct Surfaces {
-    raster: Option<Raster>,
-    sdf_hits: Option<Named<TextureView>>,
-}
-
-impl Bindings for Surfaces {
-    fn find(&self, name: &str) -> Option<BindingResource<'_>> {
-        self.raster.find(name).or_else(|| self.sdf_hits.find(name))
-    }
 }

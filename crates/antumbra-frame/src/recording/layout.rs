@@ -24,8 +24,7 @@ impl Reflection {
             let Some(place) = global.binding.as_ref().filter(|_| !visibility.is_empty()) else { continue };
             reflection.uses_group[place.group as usize] = true;
             if place.group == 0 {
-                // naga_oil appends the module's name to what is imported.
-                let name = global.name.as_deref().and_then(|name| name.split("X_naga_oil").next()).unwrap_or_default();
+                let name = antumbra_shaders::declared_name(global.name.as_deref().unwrap_or_default());
                 let ty = binding_type(module, global);
                 let entry = BindGroupLayoutEntry { binding: place.binding, visibility, ty, count: None };
                 reflection.bindings.push((name.to_owned(), entry));
@@ -55,8 +54,10 @@ fn binding_type(module: &Module, global: &GlobalVariable) -> BindingType {
     };
     let view_dimension = if arrayed { wgpu::TextureViewDimension::D2Array } else { wgpu::TextureViewDimension::D2 };
     let (sample_type, multisampled) = match class {
-        ImageClass::Storage { format, .. } => {
-            let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, storage_format(format));
+        ImageClass::Storage { format, access } => {
+            use wgpu::StorageTextureAccess::{ReadWrite, WriteOnly};
+            let (access, format) =
+                (if access.contains(StorageAccess::LOAD) { ReadWrite } else { WriteOnly }, storage_format(format));
             return BindingType::StorageTexture { access, format, view_dimension };
         }
         ImageClass::Depth { multi } => (TextureSampleType::Depth, multi),
@@ -71,6 +72,10 @@ fn storage_format(format: wgpu::naga::StorageFormat) -> wgpu::TextureFormat {
     use wgpu::naga::StorageFormat;
     match format {
         StorageFormat::R32Uint => wgpu::TextureFormat::R32Uint,
+        StorageFormat::R32Float => wgpu::TextureFormat::R32Float,
+        StorageFormat::Rg32Uint => wgpu::TextureFormat::Rg32Uint,
+        StorageFormat::Rg32Float => wgpu::TextureFormat::Rg32Float,
+        StorageFormat::Rgba16Float => wgpu::TextureFormat::Rgba16Float,
         StorageFormat::Rgba32Uint => wgpu::TextureFormat::Rgba32Uint,
         StorageFormat::Rgba32Float => wgpu::TextureFormat::Rgba32Float,
         _ => wgpu::TextureFormat::Rgba8Unorm,

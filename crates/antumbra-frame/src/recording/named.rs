@@ -53,3 +53,15 @@ impl<T: Bindings> Bindings for Option<T> {
         self.as_ref()?.find(name)
     }
 }
+
+impl Bindings for &[&dyn Bindings] {
+    fn find(&self, name: &str) -> Option<BindingResource<'_>> {
+        self.iter().find_map(|bindings| bindings.find(name))
+    }
+}
+
+impl<T: Bindings> Bindings for Vec<T> {
+    fn find(&self, name: &str) -> Option<BindingResource<'_>> {
+        self.iter().find_map(|bindings| bindings.find(name))
+    }
+}

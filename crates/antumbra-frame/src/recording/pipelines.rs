@@ -18,6 +18,7 @@ pub(crate) struct Pipelines {
     device: Device,
     precompile: bool,
     composer: Composer,
+    /// Those that have been asked for.
     shaders: HashMap<&'static str, (Shader, Dependence)>,
     /// By shader, entry point and variant.
     compute: HashMap<(&'static str, &'static str, Variant), Arc<Pipeline<ComputePipeline>>>,
@@ -39,7 +40,7 @@ impl Pipelines {
             device: device.clone(),
             precompile,
             composer: Composer::default(),
-            shaders: Shader::all().map(|shader| (shader.name(), (shader, Dependence::of(shader)))).collect(),
+            shaders: HashMap::new(),
             compute: HashMap::new(),
             render: HashMap::new(),
             compiled: 0,
@@ -51,13 +52,22 @@ impl Pipelines {
         self.compiled
     }
 
+    fn shader(&mut self, name: &'static str) -> Result<(Shader, Dependence)> {
+        if let Some(known) = self.shaders.get(name) {
+            return Ok(*known);
+        }
+        let shader = Shader::all().find(|shader| shader.name() == name);
+        let shader = shader.ok_or_else(|| RenderError::Shader(format!("there is none called `{name}`")))?;
+        Ok(*self.shaders.entry(name).or_insert((shader, Dependence::of(shader))))
+    }
+
     pub(super) fn compute(
         &mut self,
         shader: &'static str,
         function: &'static str,
         variant: &Variant,
     ) -> Result<Arc<Pipeline<ComputePipeline>>> {
-        let key = (shader, function, variant.narrowed(self.shaders[shader].1));
+        let key = (shader, function, variant.narrowed(self.shader(shader)?.1));
         if let Some(pipeline) = self.compute.get(&key) {
             return Ok(Arc::clone(pipeline));
         }
@@ -80,13 +90,13 @@ impl Pipelines {
     }
 
     /// Compiles a tracing pass for each other way that the two TLAS can be empty or not, if the settings ask for that.
-    pub(crate) fn precompile(&mut self, shader: &'static str, variant: &Variant) -> Result<()> {
+    pub(crate) fn precompile(&mut self, shader: &'static str, function: &'static str, variant: &Variant) -> Result<()> {
         let Some(mut tracer) = variant.tracer.filter(|_| self.precompile) else { return Ok(()) };
         for filled in [(true, true), (true, false), (false, true)] {
             (tracer.has_static, tracer.has_dynamic) = filled;
             let mut sibling = variant.clone();
-            sibling.tracer = Some(tracer);
-            self.compute(shader, shader, &sibling)?;
+            sibling.set_tracer(Some(tracer));
+            self.compute(shader, function, &sibling)?;
         }
         Ok(())
     }
@@ -99,7 +109,7 @@ impl Pipelines {
         variant: &Variant,
         create: impl FnOnce(&Device, &ShaderModule, &PipelineLayout) -> RenderPipeline,
     ) -> Result<Arc<Pipeline<RenderPipeline>>> {
-        let key = (shader, state, variant.narrowed(self.shaders[shader].1));
+        let key = (shader, state, variant.narrowed(self.shader(shader)?.1));
         if let Some(pipeline) = self.render.get(&key) {
             return Ok(Arc::clone(pipeline));
         }
@@ -116,8 +126,9 @@ impl Pipelines {
         create: impl FnOnce(&Device, &ShaderModule, &PipelineLayout) -> T,
     ) -> Result<Arc<Pipeline<T>>> {
         tracing::debug!("compiling {shader} {functions:?}");
+        let (file, _) = self.shader(shader)?;
+        let module = variant.compose(&mut self.composer, file)?;
         let (device, label) = (&self.device, Some(shader));
-        let module = variant.compose(&mut self.composer, self.shaders[shader].0)?;
         let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&module);
         let info = info.map_err(|error| RenderError::Shader(error.to_string()))?;
         let reflection = Reflection::of(&module, &info, functions);

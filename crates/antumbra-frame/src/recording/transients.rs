@@ -12,6 +12,7 @@ pub(crate) struct Transients {
     device: Device,
     buffers: HashMap<&'static str, Kept<Buffer>>,
     images: HashMap<&'static str, Kept<(UVec2, Image, TextureView)>>,
+    second: Option<Box<Self>>,
 }
 
 #[derive(Debug)]
@@ -20,13 +21,15 @@ struct Kept<T> {
     is_used: bool,
 }
 
-/// A kind of texture that has the picture's size.
+/// A kind of texture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Image {
     /// Rasterized into, with this many samples.
     Attachment(TextureFormat, u32),
     /// Written by a compute pass, as an array of this many layers.
     Layers(TextureFormat, u32),
+    /// The same, and it can be read back.
+    Readable(TextureFormat, u32),
 }
 
 /// wgpu states no limit on a texture's bytes, and would ask the driver for more than one allocation may hold.
@@ -45,7 +48,7 @@ pub(crate) fn check_image(
 
 impl Transients {
     pub(crate) fn new(device: &Device) -> Self {
-        Self { device: device.clone(), buffers: HashMap::new(), images: HashMap::new() }
+        Self { device: device.clone(), buffers: HashMap::new(), images: HashMap::new(), second: None }
     }
 
     /// A storage buffer of at least `words` 32-bit words. A new one holds zeros.
@@ -78,7 +81,7 @@ impl Transients {
         size: UVec2,
         image: Image,
     ) -> Result<Named<TextureView>, GpuError> {
-        let (Image::Attachment(format, count) | Image::Layers(format, count)) = image;
+        let (Image::Attachment(format, count) | Image::Layers(format, count) | Image::Readable(format, count)) = image;
         check_image(&self.device, name, size, format, count)?;
         let fitting = self.images.remove(name).map(|kept| kept.resource).filter(|it| (it.0, it.1) == (size, image));
         let view = fitting.map_or_else(|| self.create_image(name, size, image), |(.., view)| view);
@@ -86,7 +89,17 @@ impl Transients {
         Ok(Named::new(name, view))
     }
 
+    pub(crate) fn texture(&self, name: &str) -> Option<&wgpu::Texture> {
+        self.images.get(name).map(|kept| kept.resource.2.texture())
+    }
+
+    /// Another set, for passes that run a second time in a frame.
+    pub(crate) fn second(&mut self) -> &mut Self {
+        self.second.get_or_insert_with(|| Box::new(Self::new(&self.device)))
+    }
+
     pub(crate) fn drop_unused(&mut self) {
+        self.second.iter_mut().for_each(|second| second.drop_unused());
         self.buffers.retain(|_, kept| std::mem::take(&mut kept.is_used));
         self.images.retain(|_, kept| std::mem::take(&mut kept.is_used));
     }
@@ -95,13 +108,19 @@ impl Transients {
         let textures = self.images.values().map(|kept| kept.resource.2.texture());
         let texels =
             textures.map(|it| it.format().theoretical_memory_footprint(it.size()) * u64::from(it.sample_count()));
-        texels.chain(self.buffers.values().map(|kept| kept.resource.size())).sum()
+        texels
+            .chain(self.buffers.values().map(|kept| kept.resource.size()))
+            .chain(self.second.as_deref().map(Self::memory_bytes))
+            .sum()
     }
 
     fn create_image(&self, name: &str, size: UVec2, image: Image) -> TextureView {
         let (format, sample_count, layers, usage) = match image {
             Image::Attachment(format, samples) => (format, samples, None, TextureUsages::RENDER_ATTACHMENT),
             Image::Layers(format, layers) => (format, 1, Some(layers), TextureUsages::STORAGE_BINDING),
+            Image::Readable(format, layers) => {
+                (format, 1, Some(layers), TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC)
+            }
         };
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(name),

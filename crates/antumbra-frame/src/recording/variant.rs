@@ -1,76 +1,83 @@
 use antumbra_accel::TracerShader;
-use antumbra_shaders::{Composer, Shader};
+use antumbra_shaders::{Composer, Shader, TRACER_HOST};
 use wgpu::naga::Module;
 
 use super::TRACER_GROUP;
 use crate::error::Result;
 use crate::scene::{Scene, SdfCode, TextureCapacity};
+use crate::view::ViewData;
 use crate::{Options, RenderError, Samples, StepCache, View};
 
-/// What shaders test with `#ifdef`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Switch {
-    Multisampled,
-    Meshes,
-    Sdfs,
-    Textures,
-    Shadows,
-    TiledLights,
-    OcclusionCulling,
-    LatePhase,
-    Cutout,
-    StepCache,
-    CacheAhead,
-    SoftShadows,
-    AmbientOcclusion,
-    Glow,
-    Environment,
-    Clearcoat,
-    SeeThrough,
-    Linear,
+macro_rules! switches {
+    ($($switch:ident $name:literal,)*) => {
+        /// What shaders test with `#ifdef`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Switch {
+            $($switch,)*
+        }
+
+        const SWITCHES: &[(Switch, &str)] = &[$((Switch::$switch, $name),)*];
+    };
 }
 
-const SWITCHES: [(Switch, &str); 18] = [
-    (Switch::Multisampled, "MULTISAMPLED"),
-    (Switch::Meshes, "MESHES"),
-    (Switch::Sdfs, "SDFS"),
-    (Switch::Textures, "TEXTURES"),
-    (Switch::Shadows, "SHADOWS"),
-    (Switch::TiledLights, "TILED_LIGHTS"),
-    (Switch::OcclusionCulling, "OCCLUSION_CULLING"),
-    (Switch::LatePhase, "LATE_PHASE"),
-    (Switch::Cutout, "CUTOUT"),
-    (Switch::StepCache, "STEP_CACHE"),
-    (Switch::CacheAhead, "CACHE_AHEAD"),
-    (Switch::SoftShadows, "SOFT_SHADOWS"),
-    (Switch::AmbientOcclusion, "AMBIENT_OCCLUSION"),
-    (Switch::Glow, "GLOW"),
-    (Switch::Environment, "ENVIRONMENT"),
-    (Switch::Clearcoat, "CLEARCOAT"),
-    (Switch::SeeThrough, "SEE_THROUGH"),
-    (Switch::Linear, "LINEAR"),
-];
+switches! {
+    Multisampled "MULTISAMPLED",
+    Meshes "MESHES",
+    Sdfs "SDFS",
+    Textures "TEXTURES",
+    Shadows "SHADOWS",
+    TiledLights "TILED_LIGHTS",
+    OcclusionCulling "OCCLUSION_CULLING",
+    LatePhase "LATE_PHASE",
+    Cutout "CUTOUT",
+    StepCache "STEP_CACHE",
+    CacheAhead "CACHE_AHEAD",
+    SoftShadows "SOFT_SHADOWS",
+    AmbientOcclusion "AMBIENT_OCCLUSION",
+    Glow "GLOW",
+    ManyGlows "MANY_GLOWS",
+    Environment "ENVIRONMENT",
+    Clearcoat "CLEARCOAT",
+    SeeThrough "SEE_THROUGH",
+    Rectangles "RECTANGLES",
+    Traced "TRACED",
+    LeftOut "LEFT_OUT",
+    Linear "LINEAR",
+    Half "HALF",
+    NormalOutput "NORMAL_OUTPUT",
+    AlbedoOutput "ALBEDO_OUTPUT",
+    IdOutput "ID_OUTPUT",
+    MotionOutput "MOTION_OUTPUT",
+    Path "PATH",
+    Primary "PRIMARY",
+    Sheets "SHEETS",
+    Volumes "VOLUMES",
+    LightTree "LIGHT_TREE",
+    SizedLamps "SIZED_LAMPS",
+    EmissiveTriangles "EMISSIVE_TRIANGLES",
+}
 
 /// All that a shader is specialised by.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
-    switches: u32,
+    switches: u64,
     pub(super) textures: Option<TextureCapacity>,
-    pub(crate) tracer: Option<TracerShader>,
+    pub(super) tracer: Option<TracerShader>,
     pub(super) sdf_code: Option<SdfCode>,
 }
 
 /// Which parts of a variant one shader depends on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dependence {
-    switches: u32,
+    switches: u64,
     tracer: bool,
     sdf_code: bool,
 }
 
 impl Dependence {
     pub(super) fn of(shader: Shader) -> Self {
-        let tested = SWITCHES.iter().filter(|(_, name)| shader.tests(name));
+        let asked = shader.switches();
+        let tested = SWITCHES.iter().filter(|(_, name)| asked.contains(name));
         let switches = tested.map(|&(switch, _)| 1 << switch as u32).sum();
         Self { switches, tracer: shader.imports("tracer"), sdf_code: shader.imports("sdf_program") }
     }
@@ -78,34 +85,45 @@ impl Dependence {
 
 impl Variant {
     /// It has no tracer yet.
-    pub(crate) fn of(scene: &Scene, options: &Options) -> Self {
-        let is_lit = options.view == View::Lit;
+    pub(crate) fn of(scene: &Scene, view: &ViewData, options: &Options) -> Self {
+        let (is_lit, is_path) = (options.view == View::Lit, options.traces_paths());
         let occludes = options.shadows && options.ambient_occlusion && is_lit;
-        let casts = options.shadows && scene.lights.count() > 0 && (is_lit || options.view == View::Shadow);
-        let (textures, sdf_code) = (scene.textures.capacity(), scene.sdfs.code());
-        let has_cache = sdf_code.is_some() && scene.sdfs.trees().has_cache();
+        let casts = options.shadows && view.lights.count() > 0 && (is_lit || options.view == View::Shadow);
+        let (textures, sdf_code, traits) = (scene.textures.capacity(), scene.sdf_code(), scene.materials.traits);
+        let has_cache = sdf_code.is_some() && scene.sdf_trees.has_cache();
+        let emitters = view.emitters.counts();
         Self::default()
-            .with(Switch::Multisampled, options.samples == Samples::Four)
+            .with(Switch::Multisampled, options.samples == Samples::Four && !is_path)
             .with(Switch::Meshes, scene.draw_list.len() > 0)
             .with(Switch::Sdfs, sdf_code.is_some())
             .with(Switch::Textures, textures.is_some())
             .with(Switch::Shadows, casts || occludes)
-            .with(Switch::SoftShadows, casts && options.soft_shadows && scene.lights.any_has_size())
+            .with(Switch::SoftShadows, casts && options.soft_shadows && view.lights.any_has_size())
             .with(Switch::AmbientOcclusion, occludes)
-            .with(Switch::Glow, scene.emitters.count() > 0 && sdf_code.is_some())
+            .with(Switch::Glow, emitters.balls > 0 && sdf_code.is_some())
+            .with(Switch::ManyGlows, emitters.leaves > 0)
             .with(Switch::Environment, scene.sky.environment.is_some())
-            .with(Switch::Clearcoat, scene.materials.any_has_clearcoat)
-            .with(Switch::SeeThrough, scene.materials.any_is_see_through && scene.draw_list.has_cutouts())
-            .with(Switch::TiledLights, scene.lights.any_has_range())
+            .with(Switch::Clearcoat, traits.has_clearcoat)
+            .with(Switch::SeeThrough, scene.has_see_through_meshes())
+            .with(Switch::Rectangles, view.lights.any_is_rectangle())
+            .with(Switch::TiledLights, view.lights.any_has_range() && !is_path)
             .with(Switch::OcclusionCulling, options.occlusion_culling)
             .with(Switch::StepCache, has_cache)
             .with(Switch::CacheAhead, has_cache && options.sdf.step_cache == StepCache::Ahead)
+            .with(Switch::Path, is_path)
+            .with(Switch::Sheets, is_path && traits.has_sheets)
+            .with(Switch::Volumes, is_path && traits.has_volumes)
+            .with(Switch::LightTree, emitters.leaves > 0)
+            .with(Switch::SizedLamps, emitters.sized_lamps > 0)
+            .with(Switch::EmissiveTriangles, emitters.runs > 0)
             .with_parts(textures, None, sdf_code)
     }
 
-    /// Whether a pass of this view needs the TLAS.
-    pub(crate) fn traces(&self, view: View) -> bool {
-        self.has(Switch::Shadows) || self.has(Switch::Glow) || self.has(Switch::SeeThrough) && view == View::Lit
+    pub(crate) fn set_tracer(&mut self, tracer: Option<TracerShader>) {
+        self.tracer = tracer.map(|mut tracer| {
+            tracer.filters_by_ray = true;
+            tracer
+        });
     }
 
     pub(crate) fn has(&self, switch: Switch) -> bool {
@@ -113,7 +131,7 @@ impl Variant {
     }
 
     pub(crate) fn set(&mut self, switch: Switch, is_on: bool) {
-        self.switches = self.switches & !(1 << switch as u32) | u32::from(is_on) << switch as u32;
+        self.switches = self.switches & !(1 << switch as u32) | u64::from(is_on) << switch as u32;
     }
 
     fn with(mut self, switch: Switch, is_on: bool) -> Self {
@@ -139,17 +157,16 @@ impl Variant {
 
     pub(super) fn compose(&self, composer: &mut Composer, shader: Shader) -> Result<Module> {
         if let Some(tracer) = self.tracer {
-            let import = if tracer.has_cutouts { "#import antumbra::cutout::accept_hit\n" } else { "" };
-            // After the text's `enable` line, which naga_oil finds only at the very top.
-            let text = tracer.wgsl(TRACER_GROUP).replacen("struct Ray ", &format!("{import}struct Ray "), 1);
-            composer.generate("tracer", text);
+            composer.generate("tracer", tracer.wgsl(TRACER_GROUP) + if tracer.has_cutouts { TRACER_HOST } else { "" });
         }
         if let Some(code) = &self.sdf_code {
             composer.generate("sdf_program", code.wgsl().to_owned());
         }
         let switches: Vec<_> = SWITCHES.iter().filter(|(switch, _)| self.has(*switch)).map(|(_, name)| *name).collect();
         let capacity = self.textures.map(|it| [("TEXTURE_CAPACITY", it.textures), ("SAMPLER_CAPACITY", it.samplers)]);
-        let composed = composer.compose(shader, &switches, capacity.as_slice().as_flattened());
+        let mut numbers = vec![("REFLECTION_LEVELS", antumbra_data::Environment::LEVELS as u32)];
+        numbers.extend(capacity.into_iter().flatten());
+        let composed = composer.compose(shader, &switches, &numbers);
         composed.map_err(|error| RenderError::Shader(error.to_string()))
     }
 }

@@ -1,12 +1,13 @@
 //! Needs no GPU: every shader is valid under its switches, and can be written for Vulkan, Metal and Direct3D.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use antumbra_accel::Tracer;
 use antumbra_sdf::{Blend, Compiler, Join, Node, Noise, Relief, Shape, Techniques};
 use glam::Vec3;
 use naga::back::{hlsl, msl, spv};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Block, Expression, Handle, Statement, TypeInner};
 use rayon::prelude::*;
 
 use super::*;
@@ -22,7 +23,7 @@ fn sdf_code(techniques: Techniques) -> SdfCode {
 }
 
 /// The nearest variant that a frame can have.
-fn possible(switches: u32, tracer: TracerShader, code: &SdfCode) -> Variant {
+fn possible(switches: u64, tracer: TracerShader, code: &SdfCode) -> Variant {
     let mut variant = Variant { switches, ..Variant::default() };
     let needs = [
         (Switch::StepCache, Switch::Sdfs),
@@ -30,6 +31,9 @@ fn possible(switches: u32, tracer: TracerShader, code: &SdfCode) -> Variant {
         (Switch::LatePhase, Switch::OcclusionCulling),
         (Switch::Glow, Switch::Sdfs),
         (Switch::SeeThrough, Switch::Meshes),
+        (Switch::Half, Switch::Linear),
+        (Switch::SizedLamps, Switch::LightTree),
+        (Switch::EmissiveTriangles, Switch::LightTree),
         (Switch::SoftShadows, Switch::Shadows),
         (Switch::AmbientOcclusion, Switch::Shadows),
     ];
@@ -37,7 +41,9 @@ fn possible(switches: u32, tracer: TracerShader, code: &SdfCode) -> Variant {
     let textures = variant.has(Switch::Textures).then_some(TextureCapacity { textures: 4, samplers: 2 });
     let tracer = if variant.has(Switch::Meshes) { tracer } else { TracerShader::new(tracer.tracer) };
     let code = variant.has(Switch::Sdfs).then(|| code.clone());
-    variant.with_parts(textures, Some(tracer), code)
+    variant.set_tracer(Some(tracer));
+    let tracer = variant.tracer;
+    variant.with_parts(textures, tracer, code)
 }
 
 fn tracer(bits: u32) -> TracerShader {
@@ -46,13 +52,13 @@ fn tracer(bits: u32) -> TracerShader {
     shader
 }
 
-const ALL_ON: u32 = (1 << SWITCHES.len()) - 1;
+const ALL_ON: u64 = (1 << SWITCHES.len()) - 1;
 
 /// There are millions. These have each switch alone, each one missing, each tracer, and a spread of mixtures.
 fn samples() -> Vec<Variant> {
     let code = sdf_code(Techniques::default());
     let single = (0..SWITCHES.len()).flat_map(|bit| [1 << bit, ALL_ON ^ 1 << bit]);
-    let mixed = (0..32_u32).map(|index| index.wrapping_mul(0x9e37_79b9) >> 7 & ALL_ON);
+    let mixed = (0..24_u64).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 7 & ALL_ON);
     let switches = [ALL_ON; 16].into_iter().chain(single).chain(mixed);
     switches.zip(0..).map(|(switches, index)| possible(switches, tracer(index), &code)).collect()
 }
@@ -61,8 +67,59 @@ pub(crate) fn everything() -> Variant {
     possible(ALL_ON, tracer(15), &sdf_code(Techniques::default()))
 }
 
+/// A function that does so.
+fn storing_by_variable_index(module: &Module, info: &ModuleInfo) -> Option<String> {
+    fn stored_to(block: &Block, pointers: &mut Vec<Handle<Expression>>) {
+        for statement in block {
+            match statement {
+                Statement::Store { pointer, .. } => pointers.push(*pointer),
+                Statement::Block(inner) => stored_to(inner, pointers),
+                Statement::If { accept: a, reject: b, .. } | Statement::Loop { body: a, continuing: b, .. } => {
+                    [a, b].into_iter().for_each(|inner| stored_to(inner, pointers));
+                }
+                Statement::Switch { cases, .. } => cases.iter().for_each(|case| stored_to(&case.body, pointers)),
+                _ => {}
+            }
+        }
+    }
+    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entry_points =
+        module.entry_points.iter().enumerate().map(|(at, entry)| (&entry.function, info.get_entry_point(at)));
+    let mut all = functions.chain(entry_points);
+    let guilty = all.find(|(function, info)| {
+        let mut pointers = Vec::new();
+        stored_to(&function.body, &mut pointers);
+        pointers.into_iter().any(|pointer| {
+            let Expression::Access { base, .. } = function.expressions[pointer] else { return false };
+            let pointee = info[base].ty.inner_with(&module.types).pointer_base_type();
+            pointee.is_some_and(|pointee| matches!(pointee.inner_with(&module.types), TypeInner::Vector { .. }))
+        })
+    });
+    guilty.map(|(function, _)| function.name.clone().unwrap_or_default())
+}
+
+#[test]
+fn a_store_to_a_vector_by_a_variable_index_is_caught_and_one_to_an_array_is_not() {
+    let is_translated = |ty: &str| {
+        let text =
+            format!("fn f(i: u32) {{ var v: array<{ty}, 2>; loop {{ if i > 0u {{ v[i][i] = 1.0; }} break; }} }}");
+        translate(&naga::front::wgsl::parse_str(&text).unwrap()).is_ok()
+    };
+    assert!(!is_translated("vec4f") && is_translated("array<f32, 4>"));
+}
+
+#[test]
+fn the_shaders_test_exactly_the_switches_that_a_variant_has() {
+    let asked: BTreeSet<_> = Shader::all().flat_map(|shader| shader.switches()).collect();
+    let numbers = ["REFLECTION_LEVELS", "TEXTURE_CAPACITY", "SAMPLER_CAPACITY"];
+    assert_eq!(asked, SWITCHES.iter().map(|(_, name)| *name).chain(numbers).collect());
+}
+
 fn translate(module: &Module) -> std::result::Result<(), Box<dyn std::error::Error>> {
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module)?;
+    if let Some(function) = storing_by_variable_index(module, &info) {
+        return Err(format!("{function} stores to a vector's component by a variable index, which FXC refuses").into());
+    }
     spv::write_vec(module, &info, &spv::Options { lang_version: (1, 5), ..Default::default() }, None)?;
 
     let options = msl::Options { lang_version: (3, 1), ..Default::default() };
@@ -81,7 +138,8 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
     for shader in Shader::all() {
         let runs = |variant: &&Variant| match shader.name() {
             "glow" => variant.has(Switch::Glow),
-            "veil_tiles" | "see_through" => variant.has(Switch::SeeThrough),
+            "march_paths" => variant.has(Switch::Sdfs),
+            "transparency_tiles" | "see_through" => variant.has(Switch::SeeThrough),
             name => variant.sdf_code.is_some() || !name.starts_with("sdf_"),
         };
         let (dependence, mut seen) = (Dependence::of(shader), HashSet::new());

@@ -3,10 +3,9 @@
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
+use antumbra_shaders::constants::frame::ALBEDO_TABLE_SIDE as SIDE;
 use glam::{Vec2, Vec3};
 
-/// `TABLE_SIDE` in the shader.
-const SIDE: u32 = 32;
 const SAMPLES: u32 = 256;
 
 pub(super) static TABLE: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
@@ -20,7 +19,7 @@ pub(super) static TABLE: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
     (0..SIDE * SIDE).map(|index| albedo(squared(index % SIDE), squared(index / SIDE), &points)).collect()
 });
 
-/// The factors of Schlick's head-on and grazing reflectances. It samples the normals that the eye sees (Dupuy and
+/// The factors of Schlick's f0 and f90. It samples the normals that the eye sees (Dupuy and
 /// Benyoub, "Sampling Visible GGX Normals with Spherical Caps", 2023), which leaves only the light's masking to average.
 fn albedo(n_dot_v: f32, alpha: f32, points: &[(f32, Vec2)]) -> Vec2 {
     let (view, stretch) = (Vec3::new((1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v), Vec3::new(alpha, alpha, 1.0));
@@ -29,9 +28,9 @@ fn albedo(n_dot_v: f32, alpha: f32, points: &[(f32, Vec2)]) -> Vec2 {
     let sample = |&(height, turn): &(f32, Vec2)| {
         let z = 1.0 - height * (1.0 + stretched.z);
         let halfway = (((turn * (1.0 - z * z).sqrt()).extend(z) + stretched) * stretch).normalize();
-        let (n_dot_l, grazing) = ((-view).reflect(halfway).z, (1.0 - view.dot(halfway)).powi(5));
+        let (n_dot_l, fresnel) = ((-view).reflect(halfway).z, (1.0 - view.dot(halfway)).powi(5));
         let unmasked = (1.0 + masking(n_dot_v)) / (masking(n_dot_v) + masking(n_dot_l));
-        if n_dot_l > 0.0 { Vec2::new(1.0 - grazing, grazing) * unmasked } else { Vec2::ZERO }
+        if n_dot_l > 0.0 { Vec2::new(1.0 - fresnel, fresnel) * unmasked } else { Vec2::ZERO }
     };
     points.iter().map(sample).sum::<Vec2>() / SAMPLES as f32
 }

@@ -58,6 +58,7 @@ pub(crate) struct DrawList {
     first_moving: usize,
     batches: Vec<(DrawState, Batch)>,
     runs: Vec<(DrawState, Range<u32>)>,
+    triangle_count: u64,
     slot_buffer: GrowingBuffer,
     batch_buffer: GrowingBuffer,
 }
@@ -71,6 +72,7 @@ impl DrawList {
             first_moving: 0,
             batches: Vec::new(),
             runs: Vec::new(),
+            triangle_count: 0,
             slot_buffer: GrowingBuffer::new(device, queue, "the draw list", BufferUsages::STORAGE),
             batch_buffer: GrowingBuffer::new(device, queue, "batches", BufferUsages::STORAGE),
         }
@@ -120,6 +122,8 @@ impl DrawList {
                 .push((kind.state, Batch { start, end, index_count, first_index, first_vertex: place.vertices.start }));
             start = end;
         }
+        let triangles = |(_, batch): &(_, Batch)| u64::from(batch.end - batch.start) * u64::from(batch.index_count / 3);
+        self.triangle_count = self.batches.iter().map(triangles).sum();
         self.runs.clear();
         for same in self.batches.chunk_by(|a, b| a.0 == b.0) {
             let start = self.runs.last().map_or(0, |(_, batches)| batches.end);
@@ -133,6 +137,16 @@ impl DrawList {
 
     pub(crate) fn len(&self) -> u32 {
         self.entries.len() as u32
+    }
+
+    /// Of all instances.
+    pub(crate) fn triangle_count(&self) -> u64 {
+        self.triangle_count
+    }
+
+    /// The entries from this one on are Moving Instances.
+    pub(crate) fn first_moving(&self) -> u32 {
+        self.first_moving as u32
     }
 
     pub(crate) fn batch_count(&self) -> u32 {

@@ -14,7 +14,7 @@ use crate::error::Result;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-struct GpuInstance {
+pub(super) struct GpuInstance {
     x: Vec3,
     mesh: u32,
     y: Vec3,
@@ -50,6 +50,7 @@ impl From<&Instance> for GpuInstance {
 pub(crate) struct Instances {
     /// The static instances, by slot. Moving ones come again in every frame.
     statics: Vec<Option<Instance>>,
+    largest_radius: f32,
     buffer: GrowingBuffer,
 }
 
@@ -59,7 +60,11 @@ impl Instances {
     const LONGEST_STAGED_RUN: usize = 1 << 17;
 
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
-        Self { statics: Vec::new(), buffer: GrowingBuffer::new(device, queue, "instances", BufferUsages::STORAGE) }
+        Self {
+            statics: Vec::new(),
+            largest_radius: 0.0,
+            buffer: GrowingBuffer::new(device, queue, "instances", BufferUsages::STORAGE),
+        }
     }
 
     /// Uploads the frame's writes, and tells the draw list and the casters of every instance that came, went or changed.
@@ -79,6 +84,11 @@ impl Instances {
             self.buffer.reserve((slot_limit * size_of::<GpuInstance>()) as u64)?;
             lists.statics.resize(slot_limit, None);
             lists.take_in(frame)?;
+            let radius = |(_, instance): &(Slot, Instance)| {
+                let mesh = frame.assets.meshes.get(instance.mesh).filter(|mesh| !mesh.triangles().is_empty())?;
+                Some((instance.pose.basis.abs() * mesh.bounds().half_size()).length())
+            };
+            self.largest_radius = frame.writes.iter().filter_map(radius).fold(self.largest_radius, f32::max);
         }
         // One copy for each run of neighbouring slots.
         let mut upload = |run: &[(Slot, Instance)]| {
@@ -99,6 +109,17 @@ impl Instances {
     /// One more than the highest slot that was ever written.
     pub(crate) fn slot_limit(&self) -> u64 {
         self.statics.len() as u64
+    }
+
+    /// The static instances that are drawn.
+    pub(super) fn statics<'a>(&'a self, draw_list: &'a DrawList) -> impl Iterator<Item = (Slot, &'a Instance)> {
+        let all = (0..).map(Slot).zip(&self.statics).filter_map(|(slot, instance)| Some((slot, instance.as_ref()?)));
+        all.filter(|(slot, _)| draw_list.kind(*slot).is_some())
+    }
+
+    /// No instance's box had a longer half diagonal when it came, in metres.
+    pub(crate) fn largest_radius(&self) -> f32 {
+        self.largest_radius
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
@@ -191,6 +212,7 @@ impl Lists<'_> {
 fn entry_of(slot: Slot, kind: Option<Kind>, instance: &Instance) -> Entry {
     let mut entry = Entry::new(slot, MeshKey(instance.mesh.index() as u32), instance.pose);
     entry.is_cutout = kind.is_some_and(|kind| kind.state.is_cutout);
+    entry.is_one_sided = kind.is_some_and(|kind| kind.state.faces != Faces::Both);
     entry
 }
 

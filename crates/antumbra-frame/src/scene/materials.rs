@@ -1,5 +1,6 @@
 use antumbra_data::{Alpha, Assets, Map, Maps, Material, UvSet};
 use antumbra_gpu::GrowingBuffer;
+use antumbra_shaders::constants::frame::{self as shared, BLENDED};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use wgpu::{Buffer, BufferUsages, Device, Queue};
@@ -7,9 +8,6 @@ use wgpu::{Buffer, BufferUsages, Device, Queue};
 use super::textures::Textures;
 use crate::RenderError;
 use crate::error::Result;
-
-/// `BLENDED` in the shaders.
-const BLENDED: f32 = -1.0;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -29,30 +27,39 @@ struct GpuMaterial {
     double_sided: u32,
     mapped: u32,
     first_map: u32,
-    unused: [u32; 2],
+    ior: f32,
+    dispersion: f32,
+    absorption: Vec3,
+    solid: f32,
 }
 
 impl GpuMaterial {
-    fn of(it: &Material) -> Self {
+    fn of(material: &Material) -> Self {
         Self {
-            color: it.color.into(),
-            emissive: it.emissive,
-            metallic: it.metallic,
-            reflectance: it.specular_color * ((it.ior - 1.0) / (it.ior + 1.0)).powi(2),
-            roughness: it.roughness,
-            specular: it.specular,
-            clearcoat: it.clearcoat,
-            clearcoat_roughness: it.clearcoat_roughness,
-            transmission: it.transmission,
-            unlit: it.unlit.into(),
+            color: material.color.into(),
+            emissive: material.emissive,
+            metallic: material.metallic,
+            reflectance: material.specular_color * ((material.ior - 1.0) / (material.ior + 1.0)).powi(2),
+            roughness: material.roughness,
+            specular: material.specular,
+            clearcoat: material.clearcoat,
+            clearcoat_roughness: material.clearcoat_roughness,
+            transmission: material.transmission,
+            unlit: material.unlit.into(),
             // What bends no light blurs none (KHR_materials_ior).
-            frosting: (2.0 * it.ior - 2.0).clamp(0.0, 1.0),
-            cutoff: match it.alpha {
+            frosting: (2.0 * material.ior - 2.0).clamp(0.0, 1.0),
+            cutoff: match material.alpha {
                 Alpha::Cutout(cutoff) => cutoff.clamp(0.0, 2.0),
                 Alpha::Blend => BLENDED,
                 _ => -f32::MAX,
             },
-            double_sided: it.double_sided.into(),
+            double_sided: material.double_sided.into(),
+            // KHR_materials_ior gives 0 for a surface that reflects everything.
+            ior: if material.ior == 0.0 { 1e3 } else { material.ior.clamp(1.0, 1e3) },
+            dispersion: material.dispersion,
+            absorption: -material.attenuation_color.clamp(Vec3::splat(1e-9), Vec3::ONE).map(f32::ln)
+                / material.attenuation_distance,
+            solid: is_solid(material).into(),
             ..Self::zeroed()
         }
     }
@@ -75,26 +82,57 @@ impl GpuMap {
     }
 }
 
-/// In the order of the shaders' `*_MAP` constants.
-fn by_kind(it: &Maps) -> [Option<Map>; 11] {
-    [
-        it.color,
-        it.metallic_roughness,
-        it.normal,
-        it.occlusion,
-        it.emissive,
-        it.specular,
-        it.specular_color,
-        it.clearcoat,
-        it.clearcoat_roughness,
-        it.clearcoat_normal,
-        it.transmission,
-    ]
+fn is_solid(material: &Material) -> bool {
+    material.transmission > 0.0 && material.thickness > 0.0
 }
 
-/// Whether the floats that a record starts with are finite.
-fn is_finite(record: &impl Pod, float_bytes: usize) -> bool {
-    bytemuck::cast_slice::<_, f32>(&bytemuck::bytes_of(record)[..float_bytes]).iter().all(|number| number.is_finite())
+/// Each with its kind, in their order.
+fn by_kind(maps: &Maps) -> impl Iterator<Item = (u32, Map)> {
+    let all = [
+        (shared::COLOR_MAP, maps.color),
+        (shared::METALLIC_ROUGHNESS_MAP, maps.metallic_roughness),
+        (shared::NORMAL_MAP, maps.normal),
+        (shared::OCCLUSION_MAP, maps.occlusion),
+        (shared::EMISSIVE_MAP, maps.emissive),
+        (shared::SPECULAR_MAP, maps.specular),
+        (shared::SPECULAR_COLOR_MAP, maps.specular_color),
+        (shared::CLEARCOAT_MAP, maps.clearcoat),
+        (shared::CLEARCOAT_ROUGHNESS_MAP, maps.clearcoat_roughness),
+        (shared::CLEARCOAT_NORMAL_MAP, maps.clearcoat_normal),
+        (shared::TRANSMISSION_MAP, maps.transmission),
+    ];
+    debug_assert!(all.is_sorted_by_key(|(kind, _)| *kind));
+    all.into_iter().filter_map(|(kind, map)| Some((kind, map?)))
+}
+
+fn is_valid(material: &Material, assets: &Assets) -> bool {
+    let record = GpuMaterial::of(material);
+    let factors = &bytemuck::bytes_of(&record)[..std::mem::offset_of!(GpuMaterial, double_sided)];
+    let mut maps = by_kind(&material.maps).filter(|(_, map)| assets.textures.get(map.texture).is_some());
+    bytemuck::cast_slice::<_, f32>(factors)
+        .iter()
+        .chain(&[record.dispersion, material.thickness])
+        .all(|it| it.is_finite())
+        && (material.attenuation_color.is_finite()
+            && material.attenuation_distance > 0.0
+            && record.absorption.is_finite())
+        && maps.all(|(_, map)| map.transform.is_finite() && map.strength.is_finite())
+}
+
+fn are_edited(assets: &Assets, earlier: &Assets) -> bool {
+    assets.materials.changes_since(&earlier.materials).next().is_some()
+        || assets.textures.changes_since(&earlier.textures).next().is_some()
+}
+
+/// What any of the materials has, and so what the shaders need code for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Traits {
+    pub(crate) has_clearcoat: bool,
+    pub(crate) is_see_through: bool,
+    /// Thin glass, and solid glass.
+    pub(crate) has_sheets: bool,
+    pub(crate) has_volumes: bool,
+    pub(crate) glows: bool,
 }
 
 /// The materials by index, and their maps. They are small, so any edit to one or to a texture uploads them all.
@@ -102,44 +140,45 @@ fn is_finite(record: &impl Pod, float_bytes: usize) -> bool {
 pub(crate) struct Materials {
     records: GrowingBuffer,
     maps: GrowingBuffer,
-    pub(crate) any_has_clearcoat: bool,
-    pub(crate) any_is_see_through: bool,
+    pub(crate) traits: Traits,
 }
 
 impl Materials {
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
         let [records, maps] =
             ["materials", "maps"].map(|label| GrowingBuffer::new(device, queue, label, BufferUsages::STORAGE));
-        Self { records, maps, any_has_clearcoat: false, any_is_see_through: false }
+        Self { records, maps, traits: Traits::default() }
+    }
+
+    pub(super) fn check(assets: &Assets, earlier: &Assets) -> Result<()> {
+        let mut suspects = are_edited(assets, earlier).then(|| assets.materials.iter()).into_iter().flatten();
+        let invalid = suspects.find(|(_, material)| !is_valid(material, assets));
+        invalid.map_or(Ok(()), |(id, _)| Err(RenderError::Unsound(format!("material {}", id.index()))))
     }
 
     pub(super) fn update(&mut self, assets: &Assets, earlier: &Assets, textures: &Textures) -> Result<u64> {
-        if assets.materials.changes_since(&earlier.materials).next().is_none()
-            && assets.textures.changes_since(&earlier.textures).next().is_none()
-        {
+        if !are_edited(assets, earlier) {
             return Ok(0);
         }
         let (mut records, mut maps) = (vec![GpuMaterial::zeroed(); assets.materials.index_limit()], Vec::new());
         for (id, material) in assets.materials.iter() {
             let mut record = GpuMaterial { first_map: maps.len() as u32, ..GpuMaterial::of(material) };
-            let mut is_sound = is_finite(&record, std::mem::offset_of!(GpuMaterial, double_sided));
-            for (kind, map) in by_kind(&material.maps).into_iter().enumerate() {
-                let Some((map, texture)) =
-                    map.and_then(|it| Some((it, textures.reference(&assets.textures, it.texture)?)))
-                else {
-                    continue;
-                };
-                is_sound &= map.transform.is_finite() && map.strength.is_finite();
-                record.mapped |= 1 << kind;
-                maps.push(GpuMap::of(&map, texture));
-            }
-            if !is_sound {
-                return Err(RenderError::Unsound(format!("material {}", id.index())));
+            for (kind, map) in by_kind(&material.maps) {
+                if let Some(texture) = textures.reference(&assets.textures, map.texture) {
+                    record.mapped |= 1 << kind;
+                    maps.push(GpuMap::of(&map, texture));
+                }
             }
             records[id.index()] = record;
         }
-        self.any_has_clearcoat = assets.materials.iter().any(|(_, it)| it.clearcoat > 0.0);
-        self.any_is_see_through = assets.materials.iter().any(|(_, it)| it.is_see_through());
+        let any = |test: fn(&Material) -> bool| assets.materials.iter().any(|(_, material)| test(material));
+        self.traits = Traits {
+            has_clearcoat: any(|material| material.clearcoat > 0.0),
+            is_see_through: any(Material::is_see_through),
+            has_sheets: any(|material| material.transmission > 0.0 && !is_solid(material)),
+            has_volumes: any(is_solid),
+            glows: any(|material| material.emissive.max_element() > 0.0),
+        };
         Ok(self.records.write(0, &records)? + self.maps.write(0, &maps)?)
     }
 
@@ -178,7 +217,11 @@ mod tests {
                 cutoff,
                 double_sided,
                 mapped,
-                first_map
+                first_map,
+                ior,
+                dispersion,
+                absorption,
+                solid
             }
         );
     }

@@ -64,6 +64,7 @@ pub(crate) struct Meshes {
     triangles: Pool<[u32; 3]>,
     records: GrowingBuffer,
     places: Vec<Place>,
+    triangle_count: u64,
 }
 
 impl Meshes {
@@ -73,6 +74,7 @@ impl Meshes {
             triangles: Pool::new(device, queue, "triangles", BufferUsages::STORAGE | BufferUsages::INDEX),
             records: GrowingBuffer::new(device, queue, "meshes", BufferUsages::STORAGE),
             places: Vec::new(),
+            triangle_count: 0,
         }
     }
 
@@ -81,6 +83,7 @@ impl Meshes {
         for (index, _) in meshes.changes_since(earlier) {
             let Place { vertices, triangles } = std::mem::take(&mut self.places[index]);
             self.vertices.free(vertices);
+            self.triangle_count -= triangles.len() as u64;
             self.triangles.free(triangles);
         }
         let added = || meshes.changes_since(earlier).filter_map(|(index, mesh)| Some((index, mesh?)));
@@ -93,34 +96,60 @@ impl Meshes {
                 Place { vertices: self.vertices.insert(&packed)?, triangles: self.triangles.insert(mesh.triangles())? };
             uploaded += self.records.write(index, &[GpuMesh::of(mesh, &place)])?
                 + (size_of_val(&*packed) + size_of_val(mesh.triangles())) as u64;
+            self.triangle_count += place.triangles.len() as u64;
             self.places[index] = place;
         }
         Ok(uploaded)
     }
 
-    /// Follows [`update`](Self::update). The new shapes are made on the CPU, where the BLAS need them too, and are added
-    /// to `shapes`.
+    /// Refuses meshes that no buffer holds, and makes the frame's new shapes, by their meshes' indices. They are made on the CPU,
+    /// where the BLAS need them too.
+    pub(super) fn stage(
+        frame: &FrameData,
+        earlier: &Store<Mesh>,
+        most_bytes: u64,
+    ) -> Result<Vec<(usize, Mesh)>, RenderError> {
+        let meshes = &frame.assets.meshes;
+        if meshes.changes_since(earlier).next().is_some() {
+            let bytes = |of: fn(&Mesh) -> usize| meshes.iter().map(|(_, mesh)| of(mesh) as u64).sum();
+            let vertices = bytes(|mesh| mesh.vertices().len() * size_of::<GpuVertex>());
+            GpuError::check_limit("bytes of vertices on this adapter", vertices, most_bytes)?;
+            GpuError::check_limit(
+                "bytes of triangles on this adapter",
+                bytes(|mesh| size_of_val(mesh.triangles())),
+                most_bytes,
+            )?;
+        }
+        let posed = |(id, deformation): &(MeshId, Deformation)| {
+            let shape = meshes.get(*id).filter(|mesh| !mesh.triangles().is_empty())?.deformed(deformation);
+            let invalid = |_| RenderError::Unsound(format!("the deformation of mesh {}", id.index()));
+            Some(shape.map(|shape| (id.index(), shape)).map_err(invalid))
+        };
+        frame.deformations.par_iter().filter_map(posed).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Follows [`update`](Self::update). The staged shapes are added to `shapes`.
     pub(super) fn deform(
         &mut self,
-        frame: &FrameData,
+        staged: Vec<(usize, Mesh)>,
         shapes: &mut BTreeMap<usize, Mesh>,
         uploader: &mut Uploader,
         encoder: &mut CommandEncoder,
-    ) -> Result<u64, RenderError> {
-        let posed = |(id, deformation): &(MeshId, Deformation)| {
-            let mesh = frame.assets.meshes.get(*id).filter(|mesh| !mesh.triangles().is_empty())?;
-            Some((id.index(), mesh.deformed(deformation)))
-        };
+    ) -> u64 {
         let mut uploaded = 0;
-        for (index, shape) in frame.deformations.par_iter().filter_map(posed).collect::<Vec<_>>() {
-            let shape = shape.map_err(|_| RenderError::Unsound(format!("the deformation of mesh {index}")))?;
+        for (index, shape) in staged {
             let (place, vertex) = (&self.places[index], |at: usize| GpuVertex::from(&shape.vertices()[at]));
             let (first, count) = (place.vertices.start as usize, place.vertices.len());
             uploaded += uploader.write_each(encoder, self.vertices.buffer(), first, count, vertex)
                 + uploader.write(encoder, self.records.buffer(), index, &[GpuMesh::of(&shape, place)]);
             shapes.insert(index, shape);
         }
-        Ok(uploaded)
+        uploaded
+    }
+
+    /// Of all meshes, each counted once.
+    pub(crate) fn triangle_count(&self) -> u64 {
+        self.triangle_count
     }
 
     pub(super) fn place(&self, index: usize) -> &Place {

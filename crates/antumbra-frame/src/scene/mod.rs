@@ -1,64 +1,71 @@
-//! The scene as the GPU holds it. Each part uploads what changed, and returns how many bytes that was.
+//! The scene as the GPU holds it for all views. Each part uploads what changed, and returns how many bytes that was.
 
 mod albedo_table;
-mod constants;
 mod draw_list;
-mod emitters;
-mod framing;
+mod history;
 mod instances;
-mod lights;
 mod materials;
 mod meshes;
 mod mipmaps;
 mod panoramas;
+mod sdf_object;
 mod sdf_trees;
-mod sdfs;
+mod sky_table;
 mod textures;
 
-use antumbra_data::{Anchor, Assets, Camera, FrameData, Mesh, Sky, Store};
-use antumbra_gpu::{GrowingBuffer, Uploader};
-use glam::DVec3;
+use antumbra_data::{Assets, Camera, FrameData, Instance, Light, Mesh, Pose, SdfId, Sky, Slot, Store};
+use antumbra_gpu::{GpuError, GrowingBuffer, Uploader};
+use antumbra_sdf::Program;
+use glam::{DVec3, UVec2};
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
-use self::constants::Constants;
 use self::draw_list::DrawList;
 pub(crate) use self::draw_list::{DrawState, Faces};
-use self::emitters::Emitters;
-pub(crate) use self::framing::Framing;
-use self::instances::Instances;
-use self::lights::Lights;
-pub(crate) use self::lights::tile_counts;
+use self::history::History;
+use self::instances::{GpuInstance, Instances};
 use self::materials::Materials;
 pub(crate) use self::meshes::GpuVertex;
 use self::meshes::Meshes;
 use self::panoramas::Panoramas;
+pub(crate) use self::sdf_object::GpuSdfObject;
 pub(crate) use self::sdf_trees::SdfCode;
-use self::sdfs::Sdfs;
+use self::sdf_trees::SdfTrees;
 pub(crate) use self::textures::TextureCapacity;
 use self::textures::Textures;
 use crate::casters::Casters;
 use crate::error::Result;
 use crate::recording::Bindings;
+use crate::{Options, View};
 
 #[derive(Debug)]
 pub(crate) struct Scene {
     /// What has been uploaded.
-    assets: Assets,
+    pub(crate) assets: Assets,
     pub(crate) camera: Camera,
-    exposure: f32,
+    pub(crate) exposure: f32,
     pub(crate) sky: Sky,
-    panoramas: Panoramas,
+    pub(crate) lights: Vec<Light>,
+    pub(crate) sdfs: Vec<(SdfId, Pose)>,
+    /// The Moving Instances that glow, if the frame is for paths.
+    glowing_movers: Vec<(Slot, Instance)>,
+    pub(crate) panoramas: Panoramas,
     albedo_table: GrowingBuffer,
     pub(crate) meshes: Meshes,
     pub(crate) textures: Textures,
     pub(crate) materials: Materials,
     pub(crate) instances: Instances,
     pub(crate) draw_list: DrawList,
-    pub(crate) sdfs: Sdfs,
-    pub(crate) lights: Lights,
-    pub(crate) emitters: Emitters,
-    constants: Buffer,
-    uploader: Uploader,
+    pub(crate) sdf_trees: SdfTrees,
+    pub(crate) history: History,
+    /// Where a picture that is drawn whole starts.
+    zero: Buffer,
+    largest_buffer: u64,
+}
+
+/// What had to be worked out to know that a frame is valid.
+pub(crate) struct Staged {
+    shapes: Vec<(usize, Mesh)>,
+    sdf_program: Option<Program>,
 }
 
 impl Scene {
@@ -70,6 +77,9 @@ impl Scene {
             camera: Camera::default(),
             exposure: 0.0,
             sky: Sky::default(),
+            lights: Vec::new(),
+            sdfs: Vec::new(),
+            glowing_movers: Vec::new(),
             panoramas: Panoramas::new(device, queue),
             albedo_table,
             meshes: Meshes::new(device, queue),
@@ -77,56 +87,115 @@ impl Scene {
             materials: Materials::new(device, queue),
             instances: Instances::new(device, queue),
             draw_list: DrawList::new(device, queue),
-            sdfs: Sdfs::new(device, queue),
-            lights: Lights::new(device, queue),
-            emitters: Emitters::new(device, queue),
-            constants: device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("frame"),
-                size: size_of::<Constants>() as u64,
-                usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            }),
-            uploader: Uploader::new(device),
+            sdf_trees: SdfTrees::new(device, queue),
+            history: History::new(device, queue),
+            zero: antumbra_gpu::buffer_with(device, &[0; 16], BufferUsages::UNIFORM),
+            largest_buffer: device.limits().max_storage_buffer_binding_size.min(device.limits().max_buffer_size) & !3,
         })
     }
 
-    /// Takes in a frame. [`set_view`](Self::set_view) must follow, with the same encoder.
+    /// Finds all that could be wrong with a frame's assets, while the scene is still as it was.
+    pub(crate) fn stage(&mut self, frame: &FrameData, options: &Options) -> Result<Staged> {
+        let (assets, earlier) = (&frame.assets, &self.assets);
+        Materials::check(assets, earlier)?;
+        self.textures.check(&assets.textures, &earlier.textures)?;
+        let slots = frame.writes.iter().map(|(slot, _)| u64::from(slot.0) + 1).max().unwrap_or(0);
+        let what = "bytes of instances on this adapter";
+        GpuError::check_limit(what, slots * size_of::<GpuInstance>() as u64, self.largest_buffer)?;
+        Ok(Staged {
+            shapes: Meshes::stage(frame, &earlier.meshes, self.largest_buffer)?,
+            sdf_program: self.sdf_trees.stage(&assets.sdfs, &earlier.sdfs, options)?,
+        })
+    }
+
+    /// Takes in a frame that has been staged.
     pub(crate) fn update(
         &mut self,
         frame: &FrameData,
-        framing: &Framing,
+        staged: Staged,
+        options: &Options,
         casters: &mut Casters,
+        uploader: &mut Uploader,
         encoder: &mut CommandEncoder,
     ) -> Result<u64> {
         let (assets, earlier) = (&frame.assets, &std::mem::replace(&mut self.assets, frame.assets.clone()));
+        let mut uploaded =
+            self.history.remember((frame, earlier), (&self.instances, &self.draw_list, &self.meshes), &self.sdfs)?;
         (self.camera, self.exposure, self.sky) = (frame.camera, frame.exposure, frame.sky.clone());
-        let mut uploaded = self.meshes.update(&assets.meshes, &earlier.meshes)?;
+        self.lights.clone_from(&frame.lights);
+        self.sdfs.clone_from(&frame.sdfs);
+
+        uploaded += self.meshes.update(&assets.meshes, &earlier.meshes)?;
         assets.meshes.changes_since(&earlier.meshes).for_each(|(index, _)| drop(casters.shapes.remove(&index)));
-        uploaded += self.meshes.deform(frame, &mut casters.shapes, &mut self.uploader, encoder)?;
+        uploaded += self.meshes.deform(staged.shapes, &mut casters.shapes, uploader, encoder);
         uploaded += self.panoramas.update(&frame.sky)?;
-        uploaded += self.textures.update(&assets.textures, &earlier.textures)?;
+        uploaded += self.textures.update(&assets.textures, &earlier.textures);
         uploaded += self.materials.update(assets, earlier, &self.textures)?;
+        if let Some(program) = staged.sdf_program {
+            uploaded += self.sdf_trees.update(program, &assets.sdfs, &earlier.sdfs)?;
+        }
 
         casters.begin_frame();
-        uploaded +=
-            self.instances.update((frame, earlier), (&mut self.draw_list, casters), &mut self.uploader, encoder)?;
-        uploaded += self.draw_list.upload(&self.meshes)?;
-        uploaded += self.sdfs.update((frame, earlier), &framing.options, &mut self.uploader, encoder)?;
-        uploaded += self.emitters.update((frame, earlier), &framing.options, &mut self.uploader, encoder)?;
-        Ok(uploaded + self.lights.update(frame, framing, &mut self.uploader, encoder)?)
-    }
-
-    /// Uploads the frame's constants, and ends the uploads.
-    pub(crate) fn set_view(&mut self, framing: &Framing, tlas: Anchor, encoder: &mut CommandEncoder) -> u64 {
-        let constants = Constants::of(self, framing, tlas);
-        let uploaded = self.uploader.write(encoder, &self.constants, 0, &[constants]);
-        self.uploader.finish(encoder);
-        uploaded
+        uploaded += self.instances.update((frame, earlier), (&mut self.draw_list, casters), uploader, encoder)?;
+        self.glowing_movers.clear();
+        if options.traces_paths() && self.materials.traits.glows {
+            let is_lamp =
+                |(slot, instance): &&(Slot, Instance)| self.draw_list.kind(*slot).is_some() && glows(instance, assets);
+            self.glowing_movers.extend(frame.moving().filter(is_lamp));
+        }
+        Ok(uploaded + self.draw_list.upload(&self.meshes)?)
     }
 
     /// The meshes that rays may hit, and where the eye is.
     pub(crate) fn traced(&self) -> (&Store<Mesh>, DVec3) {
         (&self.assets.meshes, self.camera.eye)
+    }
+
+    /// Whether a picture with these options needs the TLAS, however its surfaces are found.
+    pub(crate) fn is_traced_by(&self, options: &Options) -> bool {
+        let has_lights = !self.lights.is_empty() || self.environment_sun().is_some();
+        let glows = options.sdf_glow && self.materials.traits.glows && !self.sdfs.is_empty();
+        let shadows = match options.view {
+            View::Lit => has_lights || options.ambient_occlusion || glows,
+            view => has_lights && view == View::Shadow,
+        };
+        options.shadows && shadows
+            || options.view == View::Lit && self.has_see_through_meshes()
+            || options.traces_paths()
+            || options.visibility == crate::Visibility::Traced
+    }
+
+    pub(crate) fn has_see_through_meshes(&self) -> bool {
+        self.materials.traits.is_see_through && self.draw_list.has_cutouts()
+    }
+
+    pub(crate) fn environment_sun(&self) -> Option<Light> {
+        self.sky.environment.as_ref()?.sun()
+    }
+
+    pub(crate) fn glowing_instances(&self) -> impl Iterator<Item = (Slot, &Instance)> {
+        let statics =
+            self.materials.traits.glows.then(|| self.instances.statics(&self.draw_list)).into_iter().flatten();
+        let movers = self.glowing_movers.iter().map(|(slot, instance)| (*slot, instance));
+        statics.filter(|(_, instance)| glows(instance, &self.assets)).chain(movers)
+    }
+
+    /// Each part of each SDF object that is drawn, with that object's index.
+    pub(crate) fn sdf_parts(&self) -> impl Iterator<Item = (usize, &GpuSdfObject)> {
+        let drawn = self.sdfs.iter().enumerate().filter(|(_, (_, pose))| !pose.is_collapsed());
+        drawn.flat_map(|(index, (id, _))| {
+            self.sdf_trees.parts.get(id).into_iter().flatten().map(move |part| (index, part))
+        })
+    }
+
+    /// `None` if there is nothing to march.
+    pub(crate) fn sdf_code(&self) -> Option<SdfCode> {
+        self.sdf_parts().next().and(self.sdf_trees.code.clone())
+    }
+
+    /// The most cells in a step cache that is out of date, and how many such there are, if anything is to be marched.
+    pub(crate) fn unfilled_sdf_cells(&self) -> Option<UVec2> {
+        self.sdf_parts().next().and(self.sdf_trees.unfilled_cells())
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {
@@ -135,7 +204,6 @@ impl Scene {
 
     fn buffers(&self) -> impl Iterator<Item = (&str, &Buffer)> {
         let own = [
-            ("frame", &self.constants),
             ("instances", self.instances.buffer()),
             ("meshes", self.meshes.records()),
             ("vertices", self.meshes.vertices()),
@@ -143,18 +211,24 @@ impl Scene {
             ("materials", self.materials.records()),
             ("maps", self.materials.maps()),
             ("albedo_table", self.albedo_table.buffer()),
-            ("panoramas", self.panoramas.buffer()),
-            ("emitters", self.emitters.buffer()),
-            ("lights", self.lights.buffer()),
             ("draw_list", self.draw_list.slots()),
             ("batches", self.draw_list.batches()),
+            ("band", &self.zero),
+            ("film_row", &self.zero),
         ];
-        own.into_iter().chain(self.sdfs.buffers())
+        own.into_iter().chain(self.panoramas.buffers()).chain(self.sdf_trees.buffers()).chain(self.history.buffers())
     }
+}
+
+fn glows(instance: &Instance, assets: &Assets) -> bool {
+    assets
+        .materials
+        .get(instance.material)
+        .is_some_and(|material| material.emissive.max_element() > 0.0 && !material.unlit)
 }
 
 impl Bindings for Scene {
     fn find(&self, name: &str) -> Option<BindingResource<'_>> {
-        self.buffers().find(|it| it.0 == name).map(|(_, buffer)| buffer.as_entire_binding())
+        self.buffers().find(|(known, _)| *known == name).map(|(_, buffer)| buffer.as_entire_binding())
     }
 }

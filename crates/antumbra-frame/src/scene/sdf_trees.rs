@@ -4,11 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use antumbra_data::{Sdf, SdfId, Store};
 use antumbra_gpu::{GpuError, GrowingBuffer};
-use antumbra_sdf::{Compiler, Program};
+use antumbra_sdf::{Compiler, Program, Techniques};
 use glam::{UVec2, Vec4};
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
-use super::sdfs::GpuSdfObject;
+use super::sdf_object::GpuSdfObject;
 use crate::{Options, Renderer};
 
 /// The compiled trees' WGSL. It is part of a pipeline's key, so its hash is worked out once.
@@ -58,6 +58,8 @@ pub(crate) struct SdfTrees {
     device: Device,
     queue: Queue,
     compiler: Compiler,
+    /// The techniques of the code in use, and whether it has probes.
+    compiled_with: (Techniques, bool),
     pub(super) code: Option<SdfCode>,
     /// Each tree's parts, as objects that have yet to be placed.
     pub(super) parts: HashMap<SdfId, Vec<GpuSdfObject>>,
@@ -66,7 +68,7 @@ pub(crate) struct SdfTrees {
     /// The first cell of each tree's step cache. Only a tree's bounded part has one.
     caches: HashMap<SdfId, u32>,
     /// The trees whose caches are out of date. Their parts are in `unfilled`.
-    pub(super) stale: HashSet<SdfId>,
+    stale: HashSet<SdfId>,
     numbers: GrowingBuffer,
     /// Whether `numbers` has the size of the uniform buffer that the code declares.
     is_uniform: bool,
@@ -86,6 +88,7 @@ impl SdfTrees {
             device: device.clone(),
             queue: queue.clone(),
             compiler,
+            compiled_with: (Techniques::default(), false),
             code,
             parts,
             grids,
@@ -100,22 +103,34 @@ impl SdfTrees {
         }
     }
 
-    pub(super) fn update(
+    /// Compiles the trees if they or the techniques have changed, and changes nothing else.
+    pub(super) fn stage(
         &mut self,
         sdfs: &Store<Sdf>,
         earlier: &Store<Sdf>,
         options: &Options,
-    ) -> Result<u64, GpuError> {
-        let (compiler, settings) = (&mut self.compiler, (options.sdf, options.view.is_of_marches()));
-        let is_switched = (compiler.techniques, compiler.probes) != settings;
-        if !is_switched && sdfs.changes_since(earlier).next().is_none() {
-            return Ok(0);
+    ) -> Result<Option<Program>, GpuError> {
+        let settings = (options.sdf, options.view.is_of_marches());
+        if settings == self.compiled_with && sdfs.changes_since(earlier).next().is_none() {
+            return Ok(None);
         }
-        (compiler.techniques, compiler.probes) = settings;
-        let program = compiler.compile(sdfs.iter().map(|(_, sdf)| sdf.tree()));
-        let lines = program.wgsl().lines().count() as u64;
+        (self.compiler.techniques, self.compiler.probes) = settings;
+        let program = self.compiler.compile(sdfs.iter().map(|(_, sdf)| sdf.tree()));
         let what = "lines of SDF shader code (use `repeat` for copies, and one SDF for many nodes)";
-        GpuError::check_limit(what, lines, Renderer::MAX_SDF_LINES as u64)?;
+        GpuError::check_limit(what, program.wgsl().lines().count() as u64, Renderer::MAX_SDF_LINES as u64)?;
+        let highest = sdfs.iter().flat_map(|(_, sdf)| sdf.materials()).map(|id| id.index() as u64).max();
+        GpuError::check_limit("the index of an SDF's material", highest.unwrap_or(0), u16::MAX.into())?;
+        Ok(Some(program))
+    }
+
+    pub(super) fn update(
+        &mut self,
+        program: Program,
+        sdfs: &Store<Sdf>,
+        earlier: &Store<Sdf>,
+    ) -> Result<u64, GpuError> {
+        let settings = (self.compiler.techniques, self.compiler.probes);
+        let is_switched = std::mem::replace(&mut self.compiled_with, settings) != settings;
         let is_uniform = wants_a_uniform(&self.device, &program);
         let code = SdfCode::of(&program, is_uniform);
         if !std::mem::replace(&mut self.is_uniform, is_uniform) && is_uniform {
@@ -135,8 +150,6 @@ impl SdfTrees {
             trees.push((id, materials.len() as u32));
             materials.extend(sdf.materials().iter().map(|id| id.index() as u32));
         }
-        let highest = materials.iter().copied().max().unwrap_or(0);
-        GpuError::check_limit("the index of an SDF's material", highest.into(), u16::MAX.into())?;
         self.parts.clear();
         for part in program.parts() {
             let (id, first_material) = trees[part.tree];
@@ -174,12 +187,20 @@ impl SdfTrees {
         Ok(uploaded)
     }
 
+    pub(crate) fn has_probes(&self) -> bool {
+        self.compiled_with.1
+    }
+
+    pub(crate) fn note_filled(&mut self) {
+        self.stale.clear();
+    }
+
     pub(crate) fn has_cache(&self) -> bool {
         !self.caches.is_empty()
     }
 
     /// The most cells in a cache that is out of date, and how many such there are.
-    pub(crate) fn unfilled_cells(&self) -> Option<UVec2> {
+    pub(super) fn unfilled_cells(&self) -> Option<UVec2> {
         let most = self.stale.iter().map(|id| self.parts[id][0].cells()).max()?;
         Some(UVec2::new(most, self.stale.len() as u32))
     }

@@ -45,22 +45,21 @@ impl Textures {
         Self { device, queue, views: Vec::new(), samplers: Vec::new(), bound: None, memory_bytes: 0 }
     }
 
-    pub(super) fn update(&mut self, textures: &Store<Texture>, earlier: &Store<Texture>) -> Result<u64, GpuError> {
+    pub(super) fn check(&self, textures: &Store<Texture>, earlier: &Store<Texture>) -> Result<(), GpuError> {
+        let added = textures.changes_since(earlier).filter_map(|(_, texture)| texture);
+        let Some(longest_side) = added.flat_map(Texture::size).max() else { return Ok(()) };
+        let limits = self.device.limits();
+        let what = "texels along a texture's side on this adapter";
+        GpuError::check_limit(what, longest_side.into(), limits.max_texture_dimension_2d.into())?;
+        let most = limits.max_binding_array_elements_per_shader_stage / 2;
+        GpuError::check_limit("textures on this adapter", textures.index_limit() as u64, most.min(1 << 24).into())
+    }
+
+    pub(super) fn update(&mut self, textures: &Store<Texture>, earlier: &Store<Texture>) -> u64 {
         let changes: Vec<_> = textures.changes_since(earlier).collect();
         if changes.is_empty() {
-            return Ok(0);
+            return 0;
         }
-        let limits = self.device.limits();
-        let longest_side =
-            changes.iter().filter_map(|(_, texture)| *texture).flat_map(Texture::size).max().unwrap_or(0);
-        GpuError::check_limit(
-            "texels along a texture's side on this adapter",
-            longest_side.into(),
-            limits.max_texture_dimension_2d.into(),
-        )?;
-        let most = limits.max_binding_array_elements_per_shader_stage / 2;
-        GpuError::check_limit("textures on this adapter", textures.index_limit() as u64, most.min(1 << 24).into())?;
-
         self.views.resize(self.views.len().max(textures.index_limit()), None);
         let mut uploaded = 0;
         // A few at a time, so that the mipmaps and the staging copies of a large model do not all exist at once.
@@ -74,7 +73,7 @@ impl Textures {
         }
         self.memory_bytes = self.views.iter().flatten().map(bytes_of).sum();
         self.bound = self.bind();
-        Ok(uploaded)
+        uploaded
     }
 
     /// How a map names a texture to the shaders, unless that has been removed.

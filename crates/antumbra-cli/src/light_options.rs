@@ -1,0 +1,83 @@
+//! The options that say how a picture is lit.
+
+use antumbra_data::{Camera, DepthOfField};
+use antumbra_frame::{Lighting, Options};
+use antumbra_import::Effects;
+use clap::Args;
+use glam::DVec3;
+
+use crate::Result;
+use crate::choices::{DenoiseChoice, LightingChoice};
+use crate::values::{fstop, limit, positive};
+
+#[derive(Args, Clone, Copy, Debug, Default)]
+#[command(next_help_heading = "Light")]
+pub(crate) struct LightOptions {
+    /// `path` bounces light, and makes glass refract [default: the scene's, or direct]
+    #[arg(long)]
+    pub(crate) lighting: Option<LightingChoice>,
+    /// How often a path may bounce [default: the scene's, or 32]
+    #[arg(long, value_name = "N")]
+    pub(crate) bounces: Option<u8>,
+    /// Dim bounced light that is over X times white; 0 leaves it alone [default: 10, or 0 for an EXR]
+    #[arg(long, value_name = "X", allow_hyphen_values = true, value_parser = limit)]
+    pub(crate) clamp: Option<f64>,
+    /// What cleans up paths' noise; `oidn` is an installed Open Image Denoise [default: filter]
+    #[arg(long)]
+    pub(crate) denoise: Option<DenoiseChoice>,
+    /// Give paths a depth of field, as of a full-frame camera at this f-number
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = fstop)]
+    pub(crate) fstop: Option<f64>,
+    /// The depth that is sharp [default: that of the target]
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true, value_parser = positive)]
+    pub(crate) focus: Option<f64>,
+}
+
+impl LightOptions {
+    /// Also refuses what would do nothing.
+    pub(crate) fn apply(&self, effects: Effects, options: &mut Options) -> Result<()> {
+        let is_scenes = effects.lighting == Some(antumbra_import::Lighting::Path);
+        if !self.lighting.map_or(is_scenes, |asked| asked == LightingChoice::Path) {
+            let given = [
+                ("--bounces", self.bounces.is_some()),
+                ("--clamp", self.clamp.is_some()),
+                ("--denoise", self.denoise.is_some_and(|denoiser| denoiser != DenoiseChoice::Off)),
+                ("--fstop", self.fstop.is_some()),
+                ("--focus", self.focus.is_some()),
+            ];
+            let idle = given.iter().find(|(_, is_given)| *is_given);
+            return idle.map_or(Ok(()), |(flag, _)| Err(format!("{flag} needs --lighting path").into()));
+        }
+        if self.focus.is_some() && self.fstop.is_none() && effects.fstop.is_none() {
+            return Err("--focus needs --fstop".into());
+        }
+        options.lighting = Lighting::Path;
+        let path = &mut options.path;
+        let scenes = effects.bounces.map(|bounces| u8::try_from(bounces).unwrap_or(u8::MAX));
+        path.bounces = self.bounces.or(scenes).unwrap_or(path.bounces);
+        path.clamp = self.clamp.map_or(path.clamp, |clamp| clamp as f32);
+        path.denoise = self.denoise != Some(DenoiseChoice::Off);
+        Ok(())
+    }
+
+    pub(crate) fn depth_of_field(&self, effects: Effects, camera: &Camera, target: DVec3) -> Option<DepthOfField> {
+        let to_target = (target - camera.eye).dot(camera.rotation * DVec3::NEG_Z).max(camera.near);
+        let focus = self.focus.or(effects.focus.map(f64::from)).unwrap_or(to_target);
+        self.fstop.or(effects.fstop.map(f64::from)).map(|fstop| DepthOfField::new(fstop, focus))
+    }
+
+    /// These options, with `base`'s wherever they are silent. Direct lighting takes none of them.
+    pub(crate) fn over(self, base: &Self) -> Self {
+        if self.lighting == Some(LightingChoice::Direct) {
+            return self;
+        }
+        Self {
+            lighting: self.lighting.or(base.lighting),
+            bounces: self.bounces.or(base.bounces),
+            clamp: self.clamp.or(base.clamp),
+            denoise: self.denoise.or(base.denoise),
+            fstop: self.fstop.or(base.fstop),
+            focus: self.focus.or(base.focus),
+        }
+    }
+}

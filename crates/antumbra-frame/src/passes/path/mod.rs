@@ -1,0 +1,108 @@
+//! Lights a picture by path tracing. Its kernels share their resources and run in one loop, so `wavefront` drives them all.
+
+mod wavefront;
+
+use std::f32::consts::PI;
+
+use bytemuck::{Pod, Zeroable};
+use wgpu::{Texture, TextureFormat, TextureView};
+
+use self::wavefront::{Batch, Wavefront};
+use super::finish::Film;
+use crate::error::Result;
+use crate::recording::{Image, Named, Recorder, Transients};
+
+const MEANS: [&str; 2] = ["film_so_far", "guides_so_far"];
+/// What the means, a target of radiance and the denoiser take for each pixel.
+const PIXEL_BYTES: u64 = 52;
+/// A large picture takes smaller batches, to stay under this. They never get smaller than the second.
+const MEMORY_BYTES: u64 = 1_750_000_000;
+const SMALL_BATCH: u32 = 1 << 18;
+
+/// Each pixel's means over all its paths so far.
+pub(super) struct Means {
+    pub(super) film: Film,
+    pub(super) guides: Named<TextureView>,
+}
+
+/// `LightTotals` in the shaders.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct LightTotals {
+    sun_count: u32,
+    run_count: u32,
+    sun_irradiance: f32,
+    sky_irradiance: f32,
+}
+
+/// The film and the guides, if the last picture was path traced.
+pub(crate) fn means(transients: &Transients) -> Option<[&Texture; 2]> {
+    Some([transients.texture(MEANS[0])?, transients.texture(MEANS[1])?])
+}
+
+/// Adds this frame's paths to the means, a batch at a time.
+pub(super) fn trace_paths(recorder: &mut Recorder) -> Result<Means> {
+    let [film, guides] = MEANS.map(|name| recorder.image(name, Image::Readable(TextureFormat::Rgba32Uint, 1)));
+    let shared = (vec![film?, guides?], recorder.uniform("light_totals", &light_totals(recorder)));
+    let (options, pixels) = (recorder.options.path, recorder.size.element_product());
+    let wanted = u32::from(options.samples);
+    let capacity = capacity(recorder).min(pixels.saturating_mul(wanted)).max(1);
+    let wavefront = Wavefront::new(recorder, capacity)?;
+
+    let samples_in_a_batch = (capacity / pixels).max(1);
+    for earlier in (0..wanted).step_by(samples_in_a_batch as usize) {
+        let samples = samples_in_a_batch.min(wanted - earlier);
+        let pixels_in_a_batch = pixels.div_ceil(pixels.div_ceil(capacity));
+        for first_pixel in (0..pixels).step_by(pixels_in_a_batch as usize) {
+            let batch = Batch {
+                first_pixel,
+                path_count: pixels_in_a_batch.min(pixels - first_pixel) * samples,
+                first_sample: recorder.accumulated.wrapping_add(earlier),
+                samples,
+                bounces: options.bounces.into(),
+                brightest: if options.clamp > 0.0 {
+                    (options.clamp / recorder.view.exposure.exp2()).min(1e30)
+                } else {
+                    1e30
+                },
+            };
+            wavefront.trace(recorder, &batch, &[&shared.0, &shared.1])?;
+        }
+    }
+    Ok(Means { film: shared.0[0].called("film"), guides: shared.0[1].called("guides") })
+}
+
+/// The most paths in a batch.
+fn capacity(recorder: &Recorder) -> u32 {
+    let spare = MEMORY_BYTES.saturating_sub(u64::from(recorder.size.element_product()) * PIXEL_BYTES);
+    let affordable = (spare / Wavefront::BYTES_FOR_A_PATH).max(SMALL_BATCH.into());
+    let bindable = recorder.device.limits().max_storage_buffer_binding_size / Wavefront::BYTES_FOR_A_PATH;
+    affordable.min(bindable).min(recorder.hardware.paths_in_a_batch().into()) as u32
+}
+
+fn light_totals(Recorder { scene, view, .. }: &Recorder) -> LightTotals {
+    let gradient = (scene.sky.zenith + scene.sky.horizon + scene.sky.ground).element_sum() / 9.0;
+    let sky_irradiance = PI * scene.panoramas.mean_radiance().unwrap_or(gradient).clamp(0.0, 1e30);
+    let (sun_count, sun_irradiance) = view.lights.suns();
+    LightTotals {
+        sun_count,
+        run_count: view.emitters.counts().runs,
+        sun_irradiance: sun_irradiance.min(1e30),
+        sky_irradiance,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_totals_are_laid_out_as_the_shaders_read_them() {
+        let module = crate::recording::module_with_everything("scatter");
+        antumbra_shaders::assert_layout!(
+            module,
+            "LightTotals",
+            LightTotals { sun_count, run_count, sun_irradiance, sky_irradiance }
+        );
+    }
+}

@@ -1,0 +1,104 @@
+use bytemuck::{Pod, Zeroable};
+use glam::UVec3;
+use wgpu::{Buffer, BufferUsages};
+
+use crate::error::Result;
+use crate::recording::{Bindings, Kernel, Named, Recorder, Switch, Threads};
+
+/// The sizes of `Path`, `ShadowRay` and the head of `Queues` in the shaders, in words.
+const PATH_WORDS: u64 = 40;
+const SHADOW_RAY_WORDS: u64 = 16;
+const QUEUE_HEAD_WORDS: u64 = 5;
+/// Most paths end within this many rounds. Each of these is timed kernel by kernel, and submitted by itself.
+const EARLY_ROUNDS: u32 = 6;
+/// The later ones go so many at a time.
+const ROUNDS_TOGETHER: u32 = 4;
+
+/// `Batch` in the shaders.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Batch {
+    pub(super) first_pixel: u32,
+    pub(super) path_count: u32,
+    pub(super) first_sample: u32,
+    pub(super) samples: u32,
+    pub(super) bounces: u32,
+    pub(super) brightest: f32,
+}
+
+/// Room for a batch of paths.
+pub(super) struct Wavefront {
+    buffers: Vec<Named<Buffer>>,
+    dispatches: Named<Buffer>,
+}
+
+impl Wavefront {
+    pub(super) const BYTES_FOR_A_PATH: u64 = 4 * (PATH_WORDS + SHADOW_RAY_WORDS + 2);
+
+    pub(super) fn new(recorder: &mut Recorder, capacity: u32) -> Result<Self> {
+        let (capacity, plain) = (u64::from(capacity), BufferUsages::empty());
+        let buffers = vec![
+            recorder.buffer("paths", capacity * PATH_WORDS, plain)?,
+            recorder.buffer("shadow_rays", capacity * SHADOW_RAY_WORDS, plain)?,
+            recorder.buffer("queues", QUEUE_HEAD_WORDS + 2 * capacity, plain)?,
+        ];
+        Ok(Self { buffers, dispatches: recorder.buffer("dispatches", 8, BufferUsages::INDIRECT)? })
+    }
+
+    /// In each round, every live path goes on to its next surface. The last round only takes the light that is there.
+    pub(super) fn trace(&self, recorder: &mut Recorder, batch: &Batch, shared: &[&dyn Bindings]) -> Result<()> {
+        let given: [&dyn Bindings; 4] = [&shared, &self.buffers, &self.dispatches, &recorder.uniform("batch", batch)];
+        let has_sdfs = recorder.variant.has(Switch::Sdfs);
+        let mut kernel = |shader, is_primary| {
+            recorder.variant.set(Switch::Primary, is_primary);
+            recorder.kernel(shader, shader, &given)
+        };
+        let (generate, primary) = (kernel("generate", false)?, kernel("extend", true)?);
+        let march = has_sdfs.then(|| kernel("march_paths", false)).transpose()?;
+        let [extend, scatter, advance, connect, gather] =
+            ["extend", "scatter", "advance", "connect", "gather"].map(|name| kernel(name, false));
+        let (extend, scatter, advance, connect, gather) = (extend?, scatter?, advance?, connect?, gather?);
+
+        let threads = |count: u32| Threads::AtLeast(UVec3::new(count, 1, 1));
+        let [each_path, each_shadow_ray] = [0, 16].map(|offset| Threads::Indirect(&self.dispatches, offset));
+        let round = |index: u32| -> Vec<(&Kernel, Threads)> {
+            let (extend, live) = if index == 0 { (&primary, threads(batch.path_count)) } else { (&extend, each_path) };
+            let for_paths = [extend].into_iter().chain(&march).chain([&scatter]).map(|kernel| (kernel, live));
+            for_paths.chain([(&advance, threads(1)), (&connect, each_shadow_ray)]).collect()
+        };
+
+        recorder.dispatch("generate", [(&generate, threads(batch.path_count))]);
+        let rounds = batch.bounces + 2;
+        for index in 0..rounds.min(EARLY_ROUNDS) {
+            round(index).into_iter().for_each(|step| recorder.dispatch(step.0.shader(), [step]));
+            recorder.flush();
+        }
+        for first in (EARLY_ROUNDS..rounds).step_by(ROUNDS_TOGETHER as usize) {
+            recorder.dispatch("late_bounces", (first..rounds.min(first + ROUNDS_TOGETHER)).flat_map(round));
+            recorder.flush();
+        }
+        recorder.dispatch("gather", [(&gather, threads(batch.path_count / batch.samples))]);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_buffers_have_the_sizes_that_the_shaders_index_by() {
+        let module = crate::recording::module_with_everything("scatter");
+        antumbra_shaders::assert_layout!(
+            module,
+            "Batch",
+            Batch { first_pixel, path_count, first_sample, samples, bounces, brightest }
+        );
+        let words = |name| {
+            let mut types = module.types.iter().map(|(_, ty)| ty);
+            let ty = types.find(|ty| ty.name.as_deref().map(antumbra_shaders::declared_name) == Some(name)).unwrap();
+            u64::from(ty.inner.size(module.to_ctx())) / 4
+        };
+        assert_eq!(["Path", "ShadowRay", "Queues"].map(words), [PATH_WORDS, SHADOW_RAY_WORDS, QUEUE_HEAD_WORDS + 1]);
+    }
+}

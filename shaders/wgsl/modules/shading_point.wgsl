@@ -1,0 +1,109 @@
+// The material at an intersection. Pixels, layers and bounces all go through `surface_at`.
+#import antumbra::constants::{
+    CLEARCOAT_MAP, CLEARCOAT_NORMAL_MAP, CLEARCOAT_ROUGHNESS_MAP, COLOR_MAP, EMISSIVE_MAP, FIRST_SDF, METALLIC_ROUGHNESS_MAP,
+    NORMAL_MAP, OCCLUSION_MAP, SPECULAR_COLOR_MAP, SPECULAR_MAP, TRANSMISSION_MAP,
+}
+#import antumbra::geometry::{Instance, basis_of, colors_of, instances, normalize_or, tangents_of, triangle_of, uvs_of}
+#import antumbra::intersection::{Intersection, RayCone, SdfPoint, placed_triangle, uvs_across, weight_derivatives}
+#import antumbra::material::{Material, materials}
+#import antumbra::surface::{Surface, sdf_geometry, triangle_geometry}
+#ifdef TEXTURES
+#import antumbra::material::{filtered, footprint_in, maps}
+#endif
+
+struct ShadingPoint {
+    surface: Surface,
+    // With its maps applied.
+    material: Material,
+    material_index: u32,
+    normal: vec3f,
+    coat_normal: vec3f,
+    // The share of the sky's light that arrives, by the occlusion map.
+    ambient_occlusion: f32,
+}
+
+// glTF's tangent space. From behind, the whole of it is reversed.
+fn tangent_space(surface: Surface, instance: Instance, stored: vec4f) -> mat3x3f {
+    let normal = surface.normal;
+    let basis = basis_of(instance);
+    let along = basis * stored.xyz;
+    let tangent = normalize_or(along - normal * dot(along, normal), vec3f());
+    return mat3x3f(tangent * surface.side, cross(normal, tangent) * sign(stored.w) * sign(determinant(basis)), normal);
+}
+
+fn triangle_surface(hit: Intersection, direction: vec3f, cone: RayCone) -> ShadingPoint {
+    let surface = triangle_geometry(hit, direction);
+    let instance = instances[hit.object - 1u];
+    let triangle = triangle_of(instance, hit.triangle);
+    var material = materials[instance.material];
+    material.color *= colors_of(triangle) * hit.weights;
+    var normals = mat2x3f(surface.normal, surface.normal);
+    var ambient_occlusion = 1.0;
+#ifdef TEXTURES
+    let derivatives = weight_derivatives(placed_triangle(instance, triangle), direction, cone, hit.distance);
+    let at = uvs_across(uvs_of(triangle), hit.weights, derivatives);
+    let space = tangent_space(surface, instance, tangents_of(triangle) * hit.weights);
+    var index = material.first_map;
+    for (var left = material.mapped; left != 0u; left &= left - 1u) {
+        let map = maps[index];
+        index++;
+        let texel = filtered(map, footprint_in(map, at));
+        let bumped = normalize_or(space * ((texel.xyz * 2.0 - 1.0) * vec3f(map.strength, map.strength, 1.0)), space[2]);
+        switch firstTrailingBit(left) {
+            case COLOR_MAP: { material.color *= texel; }
+            case METALLIC_ROUGHNESS_MAP: {
+                material.roughness *= texel.g;
+                material.metallic *= texel.b;
+            }
+            case NORMAL_MAP: { normals[0] = bumped; }
+            case OCCLUSION_MAP: { ambient_occlusion = mix(1.0, texel.r, map.strength); }
+            case EMISSIVE_MAP: { material.emissive *= texel.rgb; }
+            case SPECULAR_MAP: { material.specular *= texel.a; }
+            case SPECULAR_COLOR_MAP: { material.reflectance *= texel.rgb; }
+            case CLEARCOAT_MAP: { material.clearcoat *= texel.r; }
+            case CLEARCOAT_ROUGHNESS_MAP: { material.clearcoat_roughness *= texel.g; }
+            case CLEARCOAT_NORMAL_MAP: { normals[1] = bumped; }
+            case TRANSMISSION_MAP, default: { material.transmission *= texel.r; }
+        }
+    }
+#endif
+    return ShadingPoint(surface, material, instance.material, normals[0], normals[1], ambient_occlusion);
+}
+
+// Across a join, the factors are mixed. All else is the nearer material's.
+fn sdf_surface_at(point: SdfPoint) -> ShadingPoint {
+    let a = materials[point.materials.x];
+    let b = materials[point.materials.y];
+    let nearer = select(point.materials.x, point.materials.y, point.blend > 0.5);
+    var mixed = materials[nearer];
+    mixed.color = mix(a.color, b.color, point.blend);
+    mixed.emissive = mix(a.emissive, b.emissive, point.blend);
+    mixed.metallic = mix(a.metallic, b.metallic, point.blend);
+    mixed.reflectance = mix(a.reflectance, b.reflectance, point.blend);
+    mixed.roughness = mix(a.roughness, b.roughness, point.blend);
+    mixed.specular = mix(a.specular, b.specular, point.blend);
+    mixed.clearcoat = mix(a.clearcoat, b.clearcoat, point.blend);
+    mixed.clearcoat_roughness = mix(a.clearcoat_roughness, b.clearcoat_roughness, point.blend);
+    mixed.unlit = mix(a.unlit, b.unlit, point.blend);
+#ifdef PATH
+    mixed.transmission = mix(a.transmission, b.transmission, point.blend);
+#else
+    // Only paths go into an SDF.
+    mixed.transmission = 0.0;
+#endif
+    return ShadingPoint(sdf_geometry(point), mixed, nearer, point.normal, point.normal, 1.0);
+}
+
+// `hit` is not the sky's. `direction` and `cone` are its ray's.
+fn surface_at(hit: Intersection, direction: vec3f, cone: RayCone) -> ShadingPoint {
+#ifdef SDFS
+    if hit.object >= FIRST_SDF {
+        return sdf_surface_at(hit.sdf);
+    }
+#endif
+#ifdef MESHES
+    return triangle_surface(hit, direction, cone);
+#else
+    return ShadingPoint();
+#endif
+}

@@ -1,0 +1,43 @@
+// Traces each queued path to its next triangle.
+#import antumbra::constants::WAVEFRONT_GROUP
+#import antumbra::cutout::PATH_RAY
+#import antumbra::frame::FAR
+#import antumbra::tracer::{NO_SLOT, closest_filtered_hit, filtered_ray}
+#import antumbra::wavefront::{ALPHA_DIMENSION, FROM_CAMERA, path_seed, paths, queued_path, queues}
+
+// As in direct lighting, a decal that lies in an opaque surface is in front of it, by this share of the distance.
+const DECAL_DEPTH: f32 = 1e-5;
+
+@compute @workgroup_size(WAVEFRONT_GROUP)
+fn extend(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= queues.path_count {
+        return;
+    }
+    let path = queued_path(id.x);
+    var ray = filtered_ray(paths[path].origin, paths[path].direction, paths[path].t_min, FAR);
+    ray.culls_back_faces = (paths[path].flags & FROM_CAMERA) != 0u;
+    if ray.culls_back_faces {
+        ray.t_max = paths[path].t_max;
+    }
+    ray.kind = PATH_RAY;
+    ray.payload.x = path_seed(path, queues.depth, ALPHA_DIMENSION);
+#ifndef PRIMARY
+    ray.is_coherent = false;
+#endif
+    var hit = closest_filtered_hit(ray);
+#ifdef PRIMARY
+#ifdef SEE_THROUGH
+    if hit.slot != NO_SLOT {
+        ray.skips_opaque = true;
+        ray.t_min = hit.distance * (1.0 - DECAL_DEPTH);
+        ray.t_max = hit.distance * (1.0 + DECAL_DEPTH);
+        let decal = closest_filtered_hit(ray);
+        if decal.slot != NO_SLOT {
+            hit = decal;
+        }
+    }
+#endif
+#endif
+    paths[path].hit = vec4u(hit.slot + 1u, hit.triangle, bitcast<vec2u>(hit.barycentrics));
+    paths[path].hit_distance = hit.distance;
+}
