@@ -41,7 +41,11 @@ const SCENES: &[(&str, &str)] = scenes!(
     "soft-shadows",
     "skinned",
     "town",
-    "swarm"
+    "swarm",
+    "beadwork",
+    "reading-room",
+    "still-life",
+    "prism"
 );
 
 /// `tools/make-model` writes them.

@@ -25,7 +25,7 @@ const MODULES: [&[File]; 2] = [
     files!("modules":
         "brdf", "bsdf", "clip_box", "cover", "cutout", "depth", "emitter", "environment", "film", "frame", "geometry",
         "glow_ray", "guides", "intersection", "layers", "light", "light_sampling", "light_tree", "lighting", "mask",
-        "material", "media", "microfacet", "motion", "palette", "pixel", "sampling", "sdf_hit", "sdf_object", "sdf_point",
+        "material", "media", "microfacet", "motion", "palette", "path_state", "pixel", "sampling", "sdf_hit", "sdf_object", "sdf_point",
         "sdf_trace", "shading_point", "shadow_ray", "sky", "sky_sampling", "sobol", "srgb", "surface", "wavefront"
     ),
 ];

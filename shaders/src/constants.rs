@@ -78,6 +78,10 @@ pub mod frame {
 
         /// Threads in a workgroup of the path tracer.
         const WAVEFRONT_GROUP: u32 = 64;
+        /// How many fields of 16 bytes a path has.
+        const PATH_FIELDS: u32 = 10;
+        /// How many a shadow ray has.
+        const SHADOW_RAY_FIELDS: u32 = 4;
         /// The rows of the table by which a panorama is sampled. It has twice as many columns.
         const SKY_TABLE_HEIGHT: u32 = 256;
 

@@ -114,3 +114,8 @@ fn ray_offset(surface: Surface, direction: vec3f) -> vec3f {
     let fade = 1.0 - smoothstep(0.0, TERMINATOR_WIDTH, dot(surface.geometric_normal, direction));
     return surface.geometric_normal * surface.error_bound + surface.lift * fade;
 }
+
+// Where a ray that has met a surface at `distance` may go on, and meet it no more.
+fn past_pane(surface: Surface, direction: vec3f, distance: f32) -> f32 {
+    return distance * 1.00002 + surface.error_bound / max(-dot(direction, surface.geometric_normal), 0.01);
+}

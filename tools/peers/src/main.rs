@@ -5,8 +5,10 @@ mod builds;
 mod commands;
 #[cfg(feature = "pipeline")]
 mod driver;
+mod export;
 mod field;
 mod kernel;
+mod light;
 #[cfg(feature = "pipeline")]
 mod pipeline;
 mod plots;
@@ -61,6 +63,8 @@ enum Table {
     },
     /// From a model to a 1280×720 PNG: Antumbra, F3D and Blender
     Commands { model: PathBuf },
+    /// Path tracing: the time to an equal error, beside Mitsuba or Cycles
+    Light(light::Arguments),
     /// A frame's cost against instances, movers, lights and pixels, as a table and an SVG
     Plots { output: PathBuf },
 }
@@ -91,6 +95,7 @@ fn print_table(Arguments { table, adapter, size, rounds }: &Arguments) -> Result
         Table::Rays { scenes, kinds } => rays::table(&gpu, scenes, kinds, *size, rounds),
         Table::Builds { scenes } => builds::table(&gpu, scenes, *size, rounds),
         Table::Commands { model } => commands::table(model, rounds, &info.name),
+        Table::Light(arguments) => light::table(&gpu, arguments, *size),
         Table::Plots { output } => plots::table(output, *size, rounds, &info.name),
     }
 }

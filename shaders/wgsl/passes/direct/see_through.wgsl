@@ -63,13 +63,14 @@ fn advance(opaque: PixelSamples, looking: u32) -> PixelSamples {
     return layer;
 }
 
-// The mean of its samples' hits.
+// The hit behind the centroid: the mean of its samples' hits, corrected for perspective.
 fn mean_hit(coverage: Coverage) -> Intersection {
     var sum = vec4f();
     for (var left = coverage.samples; left != 0u; left &= left - 1u) {
-        sum += vec4f(paths[firstTrailingBit(left)].weights, paths[firstTrailingBit(left)].cursor.plane);
+        let path = paths[firstTrailingBit(left)];
+        sum += vec4f(path.weights, path.cursor.plane) / spread_at(path.cursor.plane);
     }
-    let mean = sum / f32(countOneBits(coverage.samples));
+    let mean = sum / (sum.x + sum.y + sum.z);
     var hit = Intersection();
     hit.object = coverage.object;
     hit.triangle = coverage.part;

@@ -23,7 +23,7 @@ fn mark_tiles(@builtin(global_invocation_id) id: vec3u) {
     if !is_in_frustum(box) {
         return;
     }
-    var tiles = vec4u(vec2u(), vec2u(TRANSPARENCY_TILES - 1u));
+    var tiles = vec4u(0u, 0u, 1u, 1u) * (TRANSPARENCY_TILES - 1u);
     if nearest_depth(box) > frame.near {
         tiles = pixels_under(box) * TRANSPARENCY_TILES / frame.size.xyxy;
     }

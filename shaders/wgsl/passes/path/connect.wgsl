@@ -6,8 +6,10 @@
 #import antumbra::intersection::{RayCone, triangle_intersection}
 #import antumbra::light_tree::{NO_NODE, ball_that_owns}
 #import antumbra::shading_point::triangle_surface
+#import antumbra::surface::past_pane
 #import antumbra::tracer::{FilteredRay, NO_SLOT, any_filtered_hit, closest_filtered_hit, filtered_ray}
-#import antumbra::wavefront::{SHADOW_DIMENSION, gain_light, path_seed, queues, shadow_rays}
+#import antumbra::path_state::{gain_light, load_shadow_ray}
+#import antumbra::wavefront::{SHADOW_DIMENSION, path_seed, queues}
 #ifdef SDFS
 #import antumbra::sdf_hit::sdf_tolerance_at
 #import antumbra::sdf_point::emission_at
@@ -32,13 +34,13 @@ fn through_panes(whole: FilteredRay) -> vec3f {
         let normal = point.surface.geometric_normal;
         let bsdf = bsdf_of(point.material, mat2x3f(point.normal, point.coat_normal), normal, -ray.direction, 1.0);
         share *= bsdf.brdf.transmitted * (1.0 - bsdf.rough.sheet);
-        ray.t_min = hit.distance * 1.00002 + point.surface.error_bound / max(-dot(ray.direction, normal), 0.01);
+        ray.t_min = past_pane(point.surface, ray.direction, hit.distance);
     }
     return vec3f();
 }
 
 fn connect_ray(entry: u32) {
-    let shadow = shadow_rays[entry];
+    let shadow = load_shadow_ray(entry);
     var radiance = shadow.radiance;
     var ray = filtered_ray(shadow.origin, shadow.direction, 0.0, shadow.t_max);
     ray.is_coherent = false;

@@ -1,9 +1,10 @@
 // Traces each queued path to its next triangle.
 #import antumbra::constants::WAVEFRONT_GROUP
 #import antumbra::cutout::PATH_RAY
-#import antumbra::frame::FAR
+#import antumbra::frame::{FAR, frame, lens}
+#import antumbra::path_state::{FROM_CAMERA, PathHit, load_ray, store_hit}
 #import antumbra::tracer::{NO_SLOT, closest_filtered_hit, filtered_ray}
-#import antumbra::wavefront::{ALPHA_DIMENSION, FROM_CAMERA, path_seed, paths, queued_path, queues}
+#import antumbra::wavefront::{ALPHA_DIMENSION, path_seed, queued_path, queues}
 
 // As in direct lighting, a decal that lies in an opaque surface is in front of it, by this share of the distance.
 const DECAL_DEPTH: f32 = 1e-5;
@@ -14,10 +15,11 @@ fn extend(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let path = queued_path(id.x);
-    var ray = filtered_ray(paths[path].origin, paths[path].direction, paths[path].t_min, FAR);
-    ray.culls_back_faces = (paths[path].flags & FROM_CAMERA) != 0u;
+    let stored = load_ray(path);
+    var ray = filtered_ray(stored.origin, stored.direction, stored.t_min, FAR);
+    ray.culls_back_faces = (stored.flags & FROM_CAMERA) != 0u;
     if ray.culls_back_faces {
-        ray.t_max = paths[path].t_max;
+        ray.t_max = lens.far / dot(ray.direction, frame.forward);
     }
     ray.kind = PATH_RAY;
     ray.payload.x = path_seed(path, queues.depth, ALPHA_DIMENSION);
@@ -38,6 +40,5 @@ fn extend(@builtin(global_invocation_id) id: vec3u) {
     }
 #endif
 #endif
-    paths[path].hit = vec4u(hit.slot + 1u, hit.triangle, bitcast<vec2u>(hit.barycentrics));
-    paths[path].hit_distance = hit.distance;
+    store_hit(path, PathHit(vec4u(hit.slot + 1u, hit.triangle, bitcast<vec2u>(hit.barycentrics)), hit.distance, 0.0, 0.0));
 }

@@ -1,8 +1,9 @@
 // Adds each pixel's finished paths to its means, one at a time and in order, so that how they were batched changes no bit.
 #import antumbra::constants::WAVEFRONT_GROUP
-#import antumbra::film::{FilmSample, mix_film, pack_film, unpack_film}
+#import antumbra::film::{mix_film, pack_film, unpack_film}
 #import antumbra::guides::{Guides, luminance, pack_guides, unpack_guides}
-#import antumbra::wavefront::{batch, paths, pixel_of_path}
+#import antumbra::path_state::{GUIDES_FIELD, RESULT_FIELD, load_field}
+#import antumbra::wavefront::{batch, pixel_of_path}
 
 @group(0) @binding(20) var film_so_far: texture_storage_2d_array<rgba32uint, read_write>;
 @group(0) @binding(21) var guides_so_far: texture_storage_2d_array<rgba32uint, read_write>;
@@ -27,11 +28,10 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
     }
     for (var sample = 0u; sample < batch.samples; sample++) {
         let share = 1.0 / f32(batch.first_sample + sample + 1u);
-        let radiance = min(paths[first + sample].radiance, vec3f(1e30));
-        let coverage = unpack2x16unorm(paths[first + sample].coverage);
-        film = pack_film(mix_film(unpack_film(film), FilmSample(radiance, coverage.x, coverage.y), share));
-        var seen = unpack_guides(paths[first + sample].guides);
-        let brightness = min(luminance(radiance), 1e15);
+        let result = unpack_film(load_field(first + sample, RESULT_FIELD));
+        film = pack_film(mix_film(unpack_film(film), result, share));
+        var seen = unpack_guides(load_field(first + sample, GUIDES_FIELD));
+        let brightness = min(luminance(result.radiance), 1e15);
         seen.mean_square = brightness * brightness;
         guides = pack_guides(mix_guides(unpack_guides(guides), seen, share));
     }

@@ -2,9 +2,10 @@
 #import antumbra::constants::WAVEFRONT_GROUP
 #import antumbra::frame::{direction_through, frame, lens, position_behind}
 #import antumbra::sampling::sample_disc
-#import antumbra::wavefront::{
-    FROM_CAMERA, LENS_DIMENSION, PIXEL_DIMENSION, Path, UNSCATTERED, WANTS_GUIDES, batch, path_sample, paths, pixel_of_path, queues,
+#import antumbra::path_state::{
+    FROM_CAMERA, PathRay, PathState, RESULT_FIELD, UNSCATTERED, WANTS_GUIDES, store_field, store_ray, store_state,
 }
+#import antumbra::wavefront::{LENS_DIMENSION, PIXEL_DIMENSION, batch, path_sample, pixel_of_path, queues}
 
 // The paths of a pixel blur a texture by themselves, so each one's cone is only this share of a pixel wide.
 const CONE_SHARE: f32 = 0.35;
@@ -24,17 +25,11 @@ fn generate(@builtin(global_invocation_id) id: vec3u) {
         on_lens = sample_disc(frame.forward, path_sample(id.x, 0u, LENS_DIMENSION).xy) * lens.aperture;
     }
     let through = direction_through(point) - on_lens / lens.focus;
-    var path = Path();
-    path.from_eye = position_behind(point, 0.0) + on_lens;
-    path.origin = frame.eye_in_tlas + path.from_eye;
-    path.direction = normalize(through);
-    path.t_min = frame.near * length(through);
-    path.t_max = lens.far * length(through);
-    path.flags = FROM_CAMERA | UNSCATTERED | WANTS_GUIDES;
-    path.throughput = vec3f(1.0);
-    path.cone_width = CONE_SHARE * frame.pixel_size * (1.0 - frame.perspective);
-    path.cone_spread = CONE_SHARE * frame.pixel_size * frame.perspective;
-    path.coverage = pack2x16unorm(vec2f(1.0, 0.0));
-    paths[id.x] = path;
+    let from_eye = position_behind(point, 0.0) + on_lens;
+    let flags = FROM_CAMERA | UNSCATTERED | WANTS_GUIDES;
+    store_ray(id.x, PathRay(frame.eye_in_tlas + from_eye, flags, normalize(through), frame.near * length(through), from_eye, 0.0));
+    let cone = CONE_SHARE * frame.pixel_size * vec2f(1.0 - frame.perspective, frame.perspective);
+    store_state(id.x, PathState(vec3f(1.0), 0.0, 0u, cone.x, cone.y, 0.0, vec4u()));
+    store_field(id.x, RESULT_FIELD, vec4u(0u, 0u, 0u, pack2x16unorm(vec2f(1.0, 0.0))));
     queues.entries[id.x] = id.x;
 }

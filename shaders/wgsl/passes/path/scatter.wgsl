@@ -12,20 +12,29 @@
 #import antumbra::sdf_hit::{pack_direction, unpack_direction}
 #import antumbra::shading_point::{ShadingPoint, surface_at}
 #import antumbra::sky::background
-#import antumbra::surface::{Surface, from_behind, ray_offset}
+#import antumbra::surface::{Surface, from_behind, past_pane, ray_offset}
+#import antumbra::path_state::{
+    FROM_CAMERA, GUIDES_FIELD, PathHit, PathRay, PathState, SPECTRAL, ShadowRay, TWO_SIDED, UNSCATTERED, WANTS_GUIDES, gain_light,
+    load_hit, load_ray, load_state, set_coverage, store_field, store_ray, store_shadow_ray, store_state,
+}
 #import antumbra::wavefront::{
-    BSDF_DIMENSION, FROM_CAMERA, LIGHT_DIMENSION, PIXEL_DIMENSION, Path, ROULETTE_DIMENSION, SPECTRAL, ShadowRay, TWO_SIDED,
-    UNSCATTERED, WANTS_GUIDES, batch, gain_light, path_sample, path_seed, paths, queue_again, queues, queued_path, shadow_rays,
+    BSDF_DIMENSION, LIGHT_DIMENSION, PIXEL_DIMENSION, ROULETTE_DIMENSION, batch, path_sample, path_seed, queue_again, queued_path, queues,
 }
 
 // Russian roulette starts after this many surfaces, and spares a path whose throughput is above the second.
 const SURE_DEPTH: u32 = 1u;
-const SURE_THROUGHPUT: f32 = 0.25;
+const SURE_THROUGHPUT: f32 = 0.3;
 // How much a matte bounce widens a ray cone, in radians. More would blur neighbours in a texture's atlas together.
 const MATTE_SPREAD: f32 = 0.03;
 
+struct Path {
+    ray: PathRay,
+    state: PathState,
+    hit: PathHit,
+}
+
 fn has(path: Path, flag: u32) -> bool {
-    return (path.flags & flag) != 0u;
+    return (path.ray.flags & flag) != 0u;
 }
 
 // What is seen in a mirror or through glass is not clamped.
@@ -35,35 +44,35 @@ fn scatterings(path: Path) -> u32 {
 
 fn origin_of(path: Path) -> Receiver {
 #ifdef SDFS
-    let position = path.from_eye;
+    let position = path.ray.from_eye;
 #else
-    let position = path.origin - frame.eye_in_tlas;
+    let position = path.ray.origin - frame.eye_in_tlas;
 #endif
-    return Receiver(position, select(unpack_direction(path.normal), vec3f(), has(path, TWO_SIDED)));
+    return Receiver(position, select(unpack_direction(path.state.normal), vec3f(), has(path, TWO_SIDED)));
 }
 
 fn hit_of(path: Path) -> Intersection {
 #ifdef SDFS
-    if path.hit.x >= FIRST_SDF {
-        let position = path.from_eye + path.direction * path.hit_distance;
-        let painted = vec2u(path.hit.y & 0xffffu, path.hit.y >> 16u);
-        let point = SdfPoint(position, unpack_direction(path.hit.z), path.sdf_side, path.sdf_tolerance, painted, bitcast<f32>(path.hit.w));
-        return sdf_intersection(path.hit.x - FIRST_SDF - 1u, path.hit_distance, point);
+    if path.hit.words.x >= FIRST_SDF {
+        let position = path.ray.from_eye + path.ray.direction * path.hit.distance;
+        let painted = vec2u(path.hit.words.y & 0xffffu, path.hit.words.y >> 16u);
+        let point = SdfPoint(position, unpack_direction(path.hit.words.z), path.hit.sdf_side, path.hit.sdf_tolerance, painted, bitcast<f32>(path.hit.words.w));
+        return sdf_intersection(path.hit.words.x - FIRST_SDF - 1u, path.hit.distance, point);
     }
 #endif
-    return triangle_intersection(path.hit.x - 1u, path.hit.y, bitcast<vec2f>(path.hit.zw), path.hit_distance);
+    return triangle_intersection(path.hit.words.x - 1u, path.hit.words.y, bitcast<vec2f>(path.hit.words.zw), path.hit.distance);
 }
 
 // The camera sees neither suns nor lamps, as in direct lighting.
 fn escape(id: u32, path: Path) {
     if has(path, FROM_CAMERA) {
-        gain_light(id, path.throughput * background(path.direction) * frame.sky_opacity, 0u);
-        paths[id].coverage = pack2x16unorm(vec2f(mix(1.0 - mean_of(path.throughput), 1.0, frame.sky_opacity), 0.0));
+        gain_light(id, path.state.throughput * background(path.ray.direction) * frame.sky_opacity, 0u);
+        set_coverage(id, mix(1.0 - mean_of(path.state.throughput), 1.0, frame.sky_opacity), 0.0);
     } else {
-        gain_light(id, path.throughput * distant_radiance(origin_of(path), path.direction, path.pdf), scatterings(path));
+        gain_light(id, path.state.throughput * distant_radiance(origin_of(path), path.ray.direction, path.state.pdf), scatterings(path));
     }
     if has(path, WANTS_GUIDES) {
-        paths[id].guides = pack_guides(Guides(vec3f(1.0), 1.0, -path.direction, 0.0));
+        store_field(id, GUIDES_FIELD, pack_guides(Guides(vec3f(1.0), 1.0, -path.ray.direction, 0.0)));
     }
 }
 
@@ -100,7 +109,7 @@ fn aim_at_light(id: u32, path: Path, vertex: Vertex) {
     let arrival = light.arrival;
     let scattered = evaluate_bsdf(vertex.bsdf, arrival.direction, arrival.pdf == 0.0 && has(path, UNSCATTERED));
     let pdf = light.probability * select(arrival.pdf, 1.0, arrival.pdf == 0.0);
-    var radiance = path.throughput * scattered.rgb * arrival.radiance * (power_heuristic(light.probability * arrival.pdf, scattered.w) / pdf);
+    var radiance = path.state.throughput * scattered.rgb * arrival.radiance * (power_heuristic(light.probability * arrival.pdf, scattered.w) / pdf);
 #ifdef VOLUMES
     radiance *= transmittance_through(media_toward(vertex, arrival.direction).x, select(arrival.distance, 0.0, arrival.distance == FAR));
 #endif
@@ -112,50 +121,43 @@ fn aim_at_light(id: u32, path: Path, vertex: Vertex) {
         // Short of the emitter, and of a ceiling that it lies in.
         let t_max = length(toward) * 0.9998 - 2.0 * side.error_bound * f32(side.is_triangle);
         let ray = ShadowRay(side.in_tlas + offset, id, direction, t_max, radiance, light.ball, side.position + offset, rise_of(side, direction));
-        shadow_rays[atomicAdd(&queues.connections, 1u)] = ray;
+        store_shadow_ray(atomicAdd(&queues.connections, 1u), ray);
     }
 }
 
 // Returns whether the path goes on.
 fn bounce(id: u32, path: Path, vertex: Vertex, density: f32) -> bool {
     let sample = sample_bsdf(vertex.bsdf, path_sample(id, queues.depth, BSDF_DIMENSION));
-    var throughput = path.throughput * sample.weight;
+    var throughput = path.state.throughput * sample.weight;
     let peak = max(throughput.r, max(throughput.g, throughput.b)) * density;
     let survival = select(f32(peak > 0.0), saturate(peak / SURE_THROUGHPUT), queues.depth >= SURE_DEPTH);
     if !(unit_float(path_seed(id, queues.depth, ROULETTE_DIMENSION)) < survival) {
         return false;
     }
-    paths[id].throughput = throughput / survival;
-    var flags = path.flags;
+    var ray = path.ray;
+    var state = path.state;
+    state.throughput = throughput / survival;
     if sample.pdf > 0.0 || rough_share(vertex.bsdf) > 0.2 {
-        flags &= ~WANTS_GUIDES;
+        ray.flags &= ~WANTS_GUIDES;
     }
-    // Shadow rays go through a clear pane too, so the ray stays the same one, with its pdf.
     if sample.is_sheet && sample.pdf == 0.0 && vertex.surface.is_triangle {
-        let cosine = max(-dot(path.direction, vertex.surface.geometric_normal), 0.01);
-        paths[id].t_min = path.hit_distance * 1.00002 + vertex.surface.error_bound / cosine;
-        paths[id].flags = flags;
-        return true;
+        // Shadow rays go through a clear pane too, so the ray stays the same one, with its pdf.
+        ray.t_min = past_pane(vertex.surface, ray.direction, path.hit.distance);
+    } else {
+        let side = side_for(vertex.surface, sample.wi);
+        let offset = ray_offset(side, sample.wi);
+        let lost = FROM_CAMERA | TWO_SIDED | select(0u, UNSCATTERED, sample.pdf > 0.0);
+        let flags = (ray.flags & ~lost) | select(0u, TWO_SIDED, transmits_diffusely(vertex.bsdf));
+        ray = PathRay(side.in_tlas + offset, flags, sample.wi, 0.0, side.position + offset, rise_of(side, sample.wi));
+        state.pdf = sample.pdf;
+        state.normal = pack_direction(vertex.surface.geometric_normal);
+        state.cone_width += state.cone_spread * path.hit.distance;
+        state.cone_spread += MATTE_SPREAD * sample.roughness * sample.roughness;
+        state.travelled += path.hit.distance;
+        state.media = media_toward(vertex, sample.wi);
     }
-    flags &= ~(FROM_CAMERA | TWO_SIDED | select(0u, UNSCATTERED, sample.pdf > 0.0));
-    let side = side_for(vertex.surface, sample.wi);
-    let offset = ray_offset(side, sample.wi);
-    paths[id].origin = side.in_tlas + offset;
-    paths[id].flags = flags | select(0u, TWO_SIDED, transmits_diffusely(vertex.bsdf));
-    paths[id].direction = sample.wi;
-    paths[id].t_min = 0.0;
-    paths[id].travelled = path.travelled + path.hit_distance;
-    paths[id].pdf = sample.pdf;
-    paths[id].normal = pack_direction(vertex.surface.geometric_normal);
-    paths[id].cone_width = path.cone_width + path.cone_spread * path.hit_distance;
-    paths[id].cone_spread = path.cone_spread + MATTE_SPREAD * sample.roughness * sample.roughness;
-#ifdef SDFS
-    paths[id].from_eye = side.position + offset;
-    paths[id].rise = rise_of(side, sample.wi);
-#endif
-#ifdef VOLUMES
-    paths[id].media = media_toward(vertex, sample.wi);
-#endif
+    store_ray(id, ray);
+    store_state(id, state);
     return true;
 }
 
@@ -164,62 +166,62 @@ fn emit(id: u32, path: Path, hit: Intersection, point: ShadingPoint, bsdf: Bsdf)
     let material = point.material;
     var emitted = select(material.emissive, bsdf.brdf.emitted, has(path, FROM_CAMERA));
     emitted *= f32(point.surface.side > 0.0 || material.double_sided != 0u);
-    if path.pdf > 0.0 && any(emitted > vec3f()) {
-        emitted *= emission_weight(origin_of(path), path.pdf, hit, point.surface.position);
+    if path.state.pdf > 0.0 && any(emitted > vec3f()) {
+        emitted *= emission_weight(origin_of(path), path.state.pdf, hit, point.surface.position);
     }
     emitted = mix(emitted, material.color.rgb / frame.exposure, material.unlit);
-    gain_light(id, path.throughput * emitted, scatterings(path));
+    gain_light(id, path.state.throughput * emitted, scatterings(path));
     if material.unlit > 0.0 && has(path, FROM_CAMERA) {
-        paths[id].coverage = pack2x16unorm(vec2f(1.0, material.unlit));
+        set_coverage(id, 1.0, material.unlit);
     }
     return emitted;
 }
 
 fn scatter_path(id: u32) {
-    var path = paths[id];
+    var path = Path(load_ray(id), load_state(id), load_hit(id));
 #ifdef SIZED_LAMPS
     if !has(path, FROM_CAMERA) {
-        let passed = lamp_radiance(origin_of(path), path.direction, path.pdf, vec2f(path.t_min, path.hit_distance));
-        gain_light(id, path.throughput * passed, scatterings(path));
+        let passed = lamp_radiance(origin_of(path), path.ray.direction, path.state.pdf, vec2f(path.ray.t_min, path.hit.distance));
+        gain_light(id, path.state.throughput * passed, scatterings(path));
     }
 #endif
-    if path.hit.x == SKY {
+    if path.hit.words.x == SKY {
         escape(id, path);
         return;
     }
     let hit = hit_of(path);
-    let axes = basis_around(path.direction);
-    let point = surface_at(hit, path.direction, RayCone(mat2x3f(axes[0], axes[1]), path.cone_width, path.cone_spread));
+    let axes = basis_around(path.ray.direction);
+    let point = surface_at(hit, path.ray.direction, RayCone(mat2x3f(axes[0], axes[1]), path.state.cone_width, path.state.cone_spread));
     var vertex = Vertex(point.surface, Bsdf(), vec4u(), vec4u());
     var iors = vec2f(1.0);
 #ifdef VOLUMES
-    vertex.media = path.media;
-    vertex.media_behind = path.media;
+    vertex.media = path.state.media;
+    vertex.media_behind = path.state.media;
     if point.material.solid > 0.0 {
-        vertex.media = media_before(path.media, point.material_index + 1u, point.surface.side);
+        vertex.media = media_before(path.state.media, point.material_index + 1u, point.surface.side);
         vertex.media_behind = media_beyond(vertex.media, point.material_index + 1u, point.surface.side);
     }
-    path.throughput *= transmittance_through(vertex.media.x, path.hit_distance - path.t_min);
+    path.state.throughput *= transmittance_through(vertex.media.x, path.hit.distance - path.ray.t_min);
     let wavelength = mix(SHORTEST_WAVE, LONGEST_WAVE, path_sample(id, 0u, PIXEL_DIMENSION).z);
     iors = vec2f(ior_of(vertex.media.x, wavelength), ior_of(vertex.media_behind.x, wavelength));
 #endif
-    vertex.bsdf = bsdf_of(point.material, mat2x3f(point.normal, point.coat_normal), point.surface.geometric_normal, -path.direction, iors.y / iors.x);
+    vertex.bsdf = bsdf_of(point.material, mat2x3f(point.normal, point.coat_normal), point.surface.geometric_normal, -path.ray.direction, iors.y / iors.x);
     let emitted = emit(id, path, hit, point, vertex.bsdf);
     if has(path, WANTS_GUIDES) {
         // A lamp's edge is as sharp as the sky's.
         let is_lamp = mean_of(emitted) * frame.exposure > 1.0 || point.material.unlit > 0.5;
-        let depth = select(guide_depth(path.travelled + path.hit_distance), 1.0, is_lamp);
-        let albedo = select(path.throughput * total_albedo(vertex.bsdf) * iors.x * iors.x, vec3f(1.0), is_lamp);
-        paths[id].guides = pack_guides(Guides(albedo, depth, point.normal, 0.0));
+        let depth = select(guide_depth(path.state.travelled + path.hit.distance), 1.0, is_lamp);
+        let albedo = select(path.state.throughput * total_albedo(vertex.bsdf) * iors.x * iors.x, vec3f(1.0), is_lamp);
+        store_field(id, GUIDES_FIELD, pack_guides(Guides(albedo, depth, point.normal, 0.0)));
     }
     if queues.depth > batch.bounces {
         return;
     }
-    path.throughput *= 1.0 - point.material.unlit;
+    path.state.throughput *= 1.0 - point.material.unlit;
 #ifdef VOLUMES
     if !has(path, SPECTRAL) && iors.x != iors.y && (disperses(vertex.media.x) || disperses(vertex.media_behind.x)) {
-        path.throughput *= spectral_weight(wavelength);
-        path.flags |= SPECTRAL;
+        path.state.throughput *= spectral_weight(wavelength);
+        path.ray.flags |= SPECTRAL;
     }
 #endif
     aim_at_light(id, path, vertex);

@@ -1,3 +1,4 @@
+use antumbra_shaders::constants::frame::{PATH_FIELDS, SHADOW_RAY_FIELDS};
 use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 use wgpu::{Buffer, BufferUsages};
@@ -5,9 +6,9 @@ use wgpu::{Buffer, BufferUsages};
 use crate::error::Result;
 use crate::recording::{Bindings, Kernel, Named, Recorder, Switch, Threads};
 
-/// The sizes of `Path`, `ShadowRay` and the head of `Queues` in the shaders, in words.
-const PATH_WORDS: u64 = 40;
-const SHADOW_RAY_WORDS: u64 = 16;
+const PATH_WORDS: u64 = 4 * PATH_FIELDS as u64;
+const SHADOW_RAY_WORDS: u64 = 4 * SHADOW_RAY_FIELDS as u64;
+/// What `Queues` has before its entries.
 const QUEUE_HEAD_WORDS: u64 = 5;
 /// Most paths end within this many rounds. Each of these is timed kernel by kernel, and submitted by itself.
 const EARLY_ROUNDS: u32 = 6;
@@ -94,11 +95,9 @@ mod tests {
             "Batch",
             Batch { first_pixel, path_count, first_sample, samples, bounces, brightest }
         );
-        let words = |name| {
-            let mut types = module.types.iter().map(|(_, ty)| ty);
-            let ty = types.find(|ty| ty.name.as_deref().map(antumbra_shaders::declared_name) == Some(name)).unwrap();
-            u64::from(ty.inner.size(module.to_ctx())) / 4
-        };
-        assert_eq!(["Path", "ShadowRay", "Queues"].map(words), [PATH_WORDS, SHADOW_RAY_WORDS, QUEUE_HEAD_WORDS + 1]);
+        let mut types = module.types.iter().map(|(_, ty)| ty);
+        let queues =
+            types.find(|ty| ty.name.as_deref().map(antumbra_shaders::declared_name) == Some("Queues")).unwrap();
+        assert_eq!(u64::from(queues.inner.size(module.to_ctx())), 4 * (QUEUE_HEAD_WORDS + 1));
     }
 }
