@@ -16,6 +16,10 @@ use crate::{AccelError, Entry, Geometry, MeshKey, Settings, Structure, Tracer, T
 /// rebuild the static TLAS more often.
 const ROAMING_CELLS: f64 = 8.0;
 
+/// A static TLAS of no more triangles than this is shallow. On an H200, camera rays take a fifth
+/// less time in the fixed order in `courtyard`, and a sixth more in `town`, which has four million.
+const SHALLOW_TRIANGLES: usize = 1 << 21;
+
 /// The meshes' BLAS, and the two TLAS over them.
 ///
 /// In each frame: make any edits, [`build_static`](Self::build_static), submit what
@@ -184,6 +188,9 @@ impl Accel {
             self.stats.uploaded_bytes += catch(&self.device, || self.structures.build_static(&entries, origin))?;
             self.stats.static_instances = entries.len() as u32;
             self.stats.static_builds += 1;
+            let triangles =
+                entries.iter().filter_map(|entry| self.structures.triangle_count(entry.mesh)).sum::<usize>();
+            self.empty_shader.is_shallow = self.settings.tracer == Tracer::Compute && triangles <= SHALLOW_TRIANGLES;
             self.has_static_cutouts = entries.iter().any(|entry| entry.is_cutout);
             self.statics.is_stale = false;
         }

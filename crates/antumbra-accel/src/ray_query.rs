@@ -18,6 +18,7 @@ pub(crate) struct DriverStructures {
     device: Device,
     queue: Queue,
     compaction: bool,
+    is_on_metal: bool,
     record_bytes: u64,
     estimates: Estimates,
     /// Each mesh's BLAS and its number of triangles, by key.
@@ -94,6 +95,7 @@ impl DriverStructures {
             estimates: Estimates::of(&adapter),
             meshes: Vec::new(),
             triangles: 0,
+            is_on_metal: device.adapter_info().backend == wgpu::Backend::Metal,
             compacting: Vec::new(),
             static_tlas: TopLevel::new(device, "static TLAS", 0)?,
             dynamic_tlas,
@@ -130,6 +132,11 @@ impl DriverStructures {
         }]);
         encoder.build_acceleration_structures([&wgpu::BlasBuildEntry { blas: &blas, geometry }], []);
         Ok((blas, vertices.size() + indices.size()))
+    }
+
+    /// On Metal, wgpu 30 puts no barrier between a BLAS's build and that of a TLAS which reads it (wgpu #9215).
+    fn finish_earlier_builds(&self) -> Result<(), GpuError> {
+        if self.is_on_metal { antumbra_gpu::wait(&self.device, None) } else { Ok(()) }
     }
 }
 
@@ -201,6 +208,7 @@ impl Structures for DriverStructures {
     }
 
     fn build_static(&mut self, entries: &[Entry], origin: Anchor) -> Result<u64, GpuError> {
+        self.finish_earlier_builds()?;
         // A build costs by capacity, so the TLAS is kept near the size of its contents.
         if !(entries.len()..=2 * entries.len()).contains(&self.static_tlas.capacity()) {
             let roomy = (entries.len() * 9 / 8).min(self.device.limits().max_tlas_instance_count as usize);
@@ -218,6 +226,7 @@ impl Structures for DriverStructures {
         origin: Anchor,
         encoder: &mut CommandEncoder,
     ) -> Result<u64, GpuError> {
+        self.finish_earlier_builds()?;
         self.dynamic_tlas.build((entries, origin), &self.meshes, encoder);
         Ok(entries.len() as u64 * self.record_bytes)
     }

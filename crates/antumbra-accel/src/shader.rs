@@ -24,6 +24,8 @@ pub struct TracerShader {
     /// Whether a subgroup's rays take the compute tracer's nodes one at a time, the earliest first. Each ray still meets
     /// the same nodes in the same order.
     pub(crate) in_packets: bool,
+    /// Whether the trees are so shallow that coherent rays gain less from the nearest-first order than its stack costs.
+    pub(crate) is_shallow: bool,
 }
 
 /// What the tracer may bind. The discriminant is the binding's number.
@@ -39,14 +41,15 @@ pub(crate) enum Binding {
 impl TracerShader {
     /// The variant for an empty scene.
     pub fn new(tracer: Tracer) -> Self {
-        let [has_static, has_dynamic, has_cutouts, filters_by_ray, in_packets] = [false; 5];
-        Self { tracer, has_static, has_dynamic, has_cutouts, filters_by_ray, in_packets }
+        let [has_static, has_dynamic, has_cutouts, filters_by_ray, in_packets, is_shallow] = [false; 6];
+        Self { tracer, has_static, has_dynamic, has_cutouts, filters_by_ray, in_packets, is_shallow }
     }
 
     /// The same for a device. Lavapipe loads a node that all lanes share much faster than one for each.
     pub(crate) fn on(device: &Device, tracer: Tracer) -> Self {
         let is_lavapipe = antumbra_gpu::adapter_class(&device.adapter_info()) == "lavapipe";
-        Self { in_packets: is_lavapipe && device.features().contains(Features::SUBGROUP), ..Self::new(tracer) }
+        let in_packets = is_lavapipe && device.features().contains(Features::SUBGROUP);
+        Self { in_packets, is_shallow: tracer == Tracer::Compute, ..Self::new(tracer) }
     }
 
     /// The text that defines the [types and the functions](crate) for tracing, with its bindings in `group`. It may begin with
@@ -118,7 +121,8 @@ impl TracerShader {
             // One walk goes through both.
             let first = if self.has_static { "BVH_STATIC" } else { "BVH_DYNAMIC" };
             let last = if self.has_dynamic { "BVH_END" } else { "BVH_DYNAMIC" };
-            let in_fixed_order = if self.in_packets { "any_will_do || ray.is_coherent" } else { "any_will_do" };
+            let in_fixed_order =
+                if self.in_packets || self.is_shallow { "any_will_do || ray.is_coherent" } else { "any_will_do" };
             body = format!(
                 "    if {in_fixed_order} {{ return bvh_walk_threaded({first}, {last}, ray, hit, any_will_do); }}\n    \
                  hit = bvh_walk_ordered({first}, {last}, ray, hit);\n"

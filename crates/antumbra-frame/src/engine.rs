@@ -2,7 +2,7 @@
 
 use antumbra_accel::{Accel, Tracer};
 use antumbra_data::FrameData;
-use antumbra_gpu::{Uploader, catch};
+use antumbra_gpu::{Uploader, catch, check_alive};
 use antumbra_timing::Timer;
 use glam::Vec2;
 use wgpu::{Backend, CommandEncoder, Device, Queue};
@@ -94,6 +94,7 @@ impl Engine {
         (view, request): (&mut ViewState, Option<&Request>),
         mut meter: Meter,
     ) -> Result<FrameStats> {
+        check_alive(&self.device)?;
         self.end_open_frame()?;
         let ran = catch(&self.device.clone(), || {
             let mut encoder =

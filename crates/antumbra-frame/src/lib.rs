@@ -28,6 +28,8 @@ mod check;
 mod engine;
 mod error;
 mod hardware;
+#[cfg(test)]
+mod lobe_tests;
 mod options;
 mod outputs;
 mod passes;

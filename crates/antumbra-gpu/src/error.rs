@@ -57,6 +57,11 @@ fn scoped<T>(device: &Device, work: impl FnOnce() -> T) -> (T, Option<wgpu::Erro
     (result, [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())).into_iter().flatten().next())
 }
 
+/// Fails if the device has been lost. Work that makes no new resource meets no error of its own then.
+pub fn check_alive(device: &Device) -> Result<(), GpuError> {
+    if is_lost(device) { Err(GpuError::Lost) } else { Ok(()) }
+}
+
 /// wgpu tells only the device's own callback of a loss. To anyone else, what it makes is invalid, with no error to say why.
 fn is_lost(device: &Device) -> bool {
     let probe = wgpu::BufferDescriptor {

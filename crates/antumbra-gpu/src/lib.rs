@@ -23,7 +23,7 @@ pub mod testing;
 mod uploader;
 
 pub use adapter::{Gpu, OpenError, adapter_class, adapters};
-pub use error::{GpuError, catch, wait};
+pub use error::{GpuError, catch, check_alive, wait};
 pub use floor::{FLOOR, gaps, short_limits};
 pub use growing::GrowingBuffer;
 pub use pool::Pool;

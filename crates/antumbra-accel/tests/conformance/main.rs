@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod brute_force;
+mod filters;
 mod rays;
 mod rig;
 mod structures;

@@ -19,8 +19,32 @@ const HOST: &str = "
         }
         let ray = Ray(words[2u * id.x].xyz, words[2u * id.x + 1u].xyz, words[2u * id.x].w);
         let hit = closest_hit(ray);
+        var scattered = filtered_ray(ray.origin, ray.direction, 0.0, ray.reach);
+        scattered.is_coherent = false;
+        let again = closest_filtered_hit(scattered);
+        let agrees = again.slot == hit.slot && again.triangle == hit.triangle && any_filtered_hit(scattered) == occluded(ray);
         words[2u * id.x] = vec4f(select(f32(hit.slot), -1.0, hit.slot == NO_SLOT), f32(hit.triangle), hit.barycentrics);
-        words[2u * id.x + 1u] = vec4f(hit.distance, f32(occluded(ray)), closest_cutout(ray).distance, 0.0);
+        words[2u * id.x + 1u] = vec4f(hit.distance, f32(occluded(ray)), closest_cutout(ray).distance, f32(agrees));
+    }";
+
+const FILTERING_HOST: &str = "
+    @group(0) @binding(0) var<storage, read_write> words: array<vec4f>;
+
+    fn accept_filtered_hit(ray: FilteredRay, hit: Hit) -> bool {
+        return hit.slot == ray.payload.x;
+    }
+
+    @compute @workgroup_size(64)
+    fn main(@builtin(global_invocation_id) id: vec3u) {
+        if 2u * id.x < arrayLength(&words) {
+            var filtered = filtered_ray(words[2u * id.x].xyz, words[2u * id.x + 1u].xyz, 0.0, words[2u * id.x].w);
+            FILTER;
+            let hit = closest_filtered_hit(filtered);
+            filtered.is_coherent = false;
+            let agrees = closest_filtered_hit(filtered).slot == hit.slot;
+            words[2u * id.x] = vec4f(select(f32(hit.slot), -1.0, hit.slot == NO_SLOT), f32(hit.triangle), hit.barycentrics);
+            words[2u * id.x + 1u] = vec4f(hit.distance, f32(any_filtered_hit(filtered)), 0.0, f32(agrees));
+        }
     }";
 
 /// `accept_hit` in [`HOST`].
@@ -51,6 +75,9 @@ pub(crate) struct Rig {
     pub(crate) eye: DVec3,
     /// For each of the last rays, the distance that `closest_cutout` gave.
     pub(crate) cutout_distances: Vec<f32>,
+    /// For each ray, statements that set up `filtered`. With any, that ray's closest hit is the answer, and its payload's x is the only slot
+    /// whose cut-outs it accepts.
+    pub(crate) filters: Vec<&'static str>,
 }
 
 pub(crate) const CUBE: MeshKey = MeshKey(0);
@@ -74,7 +101,14 @@ pub(crate) fn with_each_tracer(test: impl Fn(&mut Rig)) {
     for (tracer, gpu) in [(Tracer::Compute, &gpu), (Tracer::Compute, &bare)].into_iter().chain(querying) {
         println!("with the {} tracer and {:?}", tracer.name(), gpu.device.features());
         let accel = Accel::new(&gpu.device, &gpu.queue, Settings::new(tracer)).unwrap();
-        let mut rig = Rig { gpu: gpu.clone(), accel, tracer, eye: DVec3::ZERO, cutout_distances: Vec::new() };
+        let mut rig = Rig {
+            gpu: gpu.clone(),
+            accel,
+            tracer,
+            eye: DVec3::ZERO,
+            cutout_distances: Vec::new(),
+            filters: Vec::new(),
+        };
         rig.set_mesh(CUBE, &shapes::cuboid(Vec3::ONE).unwrap());
         test(&mut rig);
     }
@@ -123,7 +157,8 @@ impl Rig {
         drop(pass);
         queue.submit([encoder.finish()]);
 
-        let answer = |[slot, triangle, u, v, distance, occluded, ..]: [f32; 8]| {
+        let answer = |[slot, triangle, u, v, distance, occluded, _, agrees]: [f32; 8]| {
+            assert_eq!(agrees, 1.0, "a ray that is not coherent got another answer");
             assert_eq!(occluded == 1.0, slot >= 0.0, "`occluded` and `closest_hit` disagree");
             let barycentrics = Vec2::new(u, v);
             (slot >= 0.0).then_some(Hit { slot: slot as u32, triangle: triangle as u32, barycentrics, distance })
@@ -134,7 +169,11 @@ impl Rig {
     }
 
     fn pipeline(&self) -> wgpu::ComputePipeline {
-        let (device, shader) = (&self.gpu.device, self.accel.shader());
+        let (device, mut shader) = (&self.gpu.device, self.accel.shader());
+        shader.filters_by_ray = !self.filters.is_empty();
+        let filters: String =
+            (0..).zip(&self.filters).map(|(ray, filter)| format!("if id.x == {ray} {{ {filter} }}")).collect();
+        let host = if shader.filters_by_ray { FILTERING_HOST.replace("FILTER;", &filters) } else { HOST.to_owned() };
         let ty = wgpu::BufferBindingType::Storage { read_only: false };
         let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let entries =
@@ -142,7 +181,7 @@ impl Rig {
         let own = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
         let bind_group_layouts = &[Some(&own), Some(&shader.layout(device))];
         let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
-        let source = wgpu::ShaderSource::Wgsl((shader.wgsl(1) + HOST).into());
+        let source = wgpu::ShaderSource::Wgsl((shader.wgsl(1) + &host).into());
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: Some(&device.create_pipeline_layout(&layout)),

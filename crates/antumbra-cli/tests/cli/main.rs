@@ -10,6 +10,7 @@ mod golden_folders;
 mod golden_views;
 mod goldens;
 mod light;
+mod paths;
 mod reference_scenes;
 mod render;
 mod sdfs;
@@ -18,4 +19,5 @@ mod shell;
 mod systems;
 #[cfg(all(feature = "view", target_os = "linux"))]
 mod view;
+mod visibility;
 mod workspace;

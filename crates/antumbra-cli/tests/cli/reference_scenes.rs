@@ -20,6 +20,7 @@ fn counts(name: &str) -> ([(usize, usize); 2], usize) {
 fn the_town_and_the_swarm_are_frozen() {
     assert_eq!(counts("town"), ([(250_000, 4_419_122), (10_000, 20_000)], 312));
     assert_eq!(counts("swarm"), ([(2, 194), (100_000, 800_000)], 202));
+    assert!(counts("beadwork").0[0].1 > 100_000_000);
 }
 
 #[test]

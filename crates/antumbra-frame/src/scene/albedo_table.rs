@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 
 const SAMPLES: u32 = 256;
 
-pub(super) static TABLE: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
+pub(crate) static TABLE: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
     // Hammersley's points.
     let point = |index: u32| {
         let share = Vec2::new(index as f32, (index.reverse_bits() >> (32 - SAMPLES.ilog2())) as f32) + 0.5;

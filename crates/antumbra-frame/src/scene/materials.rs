@@ -11,7 +11,7 @@ use crate::error::Result;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-struct GpuMaterial {
+pub(crate) struct GpuMaterial {
     color: [f32; 4],
     emissive: Vec3,
     metallic: f32,
@@ -34,7 +34,7 @@ struct GpuMaterial {
 }
 
 impl GpuMaterial {
-    fn of(material: &Material) -> Self {
+    pub(crate) fn of(material: &Material) -> Self {
         Self {
             color: material.color.into(),
             emissive: material.emissive,

@@ -1,10 +1,10 @@
 //! The scene as the GPU holds it for all views. Each part uploads what changed, and returns how many bytes that was.
 
-mod albedo_table;
+pub(crate) mod albedo_table;
 mod draw_list;
 mod history;
 mod instances;
-mod materials;
+pub(crate) mod materials;
 mod meshes;
 mod mipmaps;
 mod panoramas;

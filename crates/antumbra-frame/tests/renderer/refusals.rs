@@ -1,7 +1,7 @@
 //! What a renderer says to frames that it cannot draw, and on a device that no longer works.
 
-use antumbra_data::{Deformation, FrameData, Light, Mesh, Slot, Vertex};
-use antumbra_frame::{RenderError, Renderer, Settings, Tracer};
+use antumbra_data::{Deformation, FrameData, Light, Material, Mesh, Slot, Vertex};
+use antumbra_frame::{RenderError, Renderer, Settings, Tracer, View};
 use antumbra_gpu::GpuError;
 use antumbra_sdf::{Node, Shape};
 use glam::{Vec2, Vec3};
@@ -15,7 +15,7 @@ fn a_refused_frame_is_named_by_its_cause_and_changes_nothing() {
     set.add_sdf_ball(0.5, at(2.0, 0.0, 0.0));
     let before = set.draw();
     type Edit = fn(&mut FrameData);
-    let cases: [(Edit, &str); 9] = [
+    let cases: [(Edit, &str); 12] = [
         (|it| it.writes[0].1.pose.offset.y = f32::INFINITY, "the instance in slot 7 holds a number that is not finite"),
         (|it| it.writes[0].0 = Slot(Slot::LIMIT), "the instance in slot 16777216 holds"),
         (|it| it.writes.push(it.writes[0]), "slot 7 is written twice"),
@@ -25,6 +25,9 @@ fn a_refused_frame_is_named_by_its_cause_and_changes_nothing() {
         ),
         (|it| drop(it.assets.materials.remove(it.writes[0].1.material)), "SDF object 0 names an asset"),
         (|it| drop(it.assets.sdfs.remove(it.sdfs[0].0)), "SDF object 0 names an asset"),
+        (|it| edit_material(it, |material| material.roughness = f32::NAN), "material 0 holds"),
+        (|it| edit_material(it, |material| material.attenuation_distance = 0.0), "material 0 holds"),
+        (many_vertices, "bytes of vertices on this adapter"),
         (|it| it.camera.fov = f64::NAN, "the camera holds"),
         (|it| it.lights = vec![Light::directional(Vec3::Y, Vec3::NAN)], "light 0 holds"),
         (|it| it.lights = vec![it.lights[0]; 1025], "lights: 1025 is more than the limit of 1024"),
@@ -39,10 +42,29 @@ fn a_refused_frame_is_named_by_its_cause_and_changes_nothing() {
     }
 }
 
-fn many_vertices(set: &mut Set) {
+fn edit_material(frame: &mut FrameData, edit: fn(&mut Material)) {
+    let (id, mut material) = frame.assets.materials.iter().map(|(id, material)| (id, *material)).next().unwrap();
+    edit(&mut material);
+    frame.assets.materials.replace(id, material);
+}
+
+#[test]
+fn an_edit_in_a_refused_frame_is_not_lost_when_the_frame_is_mended() {
+    let mut set = Set::new(Tracer::Compute, |_| {});
+    set.options.view = View::Albedo;
+    set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
+    set.draw();
+    edit_material(&mut set.frame, |material| material.color.x = 0.0);
+    set.paint(|material| material.metallic = f32::NAN);
+    set.renderer.skip(&set.frame, &set.options).unwrap_err();
+    set.frame.assets.materials.remove(set.material);
+    assert_eq!(set.draw().grey_at(0.0, 0.5, 0.0), 0);
+}
+
+fn many_vertices(frame: &mut FrameData) {
     let mesh = Mesh::new(vec![Vertex::new(Vec3::ZERO, Vec3::Y, Vec2::ZERO); 1 << 16], vec![[0, 1, 2]]).unwrap();
-    let first = set.frame.assets.meshes.add(mesh);
-    (0..1 << 12).for_each(|_| _ = set.frame.assets.meshes.alias(first));
+    let first = frame.assets.meshes.add(mesh);
+    (0..1 << 12).for_each(|_| _ = frame.assets.meshes.alias(first));
 }
 
 #[test]
@@ -55,7 +77,7 @@ fn what_outgrows_a_buffer_or_a_shader_is_refused_by_name() {
             other => panic!("{other:?}"),
         }
     };
-    assert_eq!(refusal(many_vertices), "bytes of vertices on this adapter");
+    assert_eq!(refusal(|set| many_vertices(&mut set.frame)), "bytes of vertices on this adapter");
     let many_structures = |set: &mut Set| {
         for bits in 0..1 << 9 {
             let wrap = |node: Node, bit| if bits >> bit & 1 == 0 { node.onion(0.1) } else { node.twisted(0.01) };
@@ -66,13 +88,16 @@ fn what_outgrows_a_buffer_or_a_shader_is_refused_by_name() {
 }
 
 #[test]
-fn a_frame_that_fails_midway_leaves_nothing_to_pick() {
+fn a_refused_frame_leaves_the_last_picture_to_pick_and_a_skipped_one_nothing() {
     let mut set = Set::new(Tracer::Compute, |_| {});
     set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
     let middle = set.draw().place_of(0.0, 0.0, 0.0);
     assert!(set.renderer.pick(middle).unwrap().is_some());
-    many_vertices(&mut set);
-    set.renderer.skip(&set.frame, &set.options).unwrap_err();
+    let mut refused = set.frame.clone();
+    many_vertices(&mut refused);
+    set.renderer.skip(&refused, &set.options).unwrap_err();
+    assert!(set.renderer.pick(middle).unwrap().is_some());
+    set.renderer.skip(&set.frame, &set.options).unwrap();
     assert!(set.renderer.pick(middle).unwrap().is_none());
 }
 

@@ -1,7 +1,7 @@
 use antumbra_data::{
-    Camera, FrameData, Instance, Light, Material, MaterialId, Mesh, Pose, Sdf, SdfId, Sky, Slot, shapes,
+    Camera, FrameData, Instance, Light, Material, MaterialId, Mesh, Orthographic, Pose, Sdf, SdfId, Sky, Slot, shapes,
 };
-use antumbra_frame::{FrameStats, Options, Renderer, Samples, Settings, Tracer, View};
+use antumbra_frame::{FrameStats, Lighting, Options, Renderer, Samples, Settings, Tracer, View};
 use antumbra_gpu::{Gpu, testing};
 use antumbra_sdf::{Node, Shape};
 use glam::{DVec2, DVec3, Mat3, Vec2, Vec3, Vec4};
@@ -130,6 +130,18 @@ impl Set {
         self.read(&target)
     }
 
+    /// The mean radiance of so many paths in each pixel, which must be finite. It is neither clamped nor denoised.
+    pub(crate) fn trace_paths(&mut self, samples: u16) -> Picture<Vec4> {
+        (self.options.lighting, self.options.view) = (Lighting::Path, View::Lit);
+        (self.options.path.samples, self.options.path.clamp, self.options.path.denoise) = (samples, 0.0, false);
+        self.measure(1)
+    }
+
+    /// Makes the camera look straight down on a square of this side, with parallel rays.
+    pub(crate) fn look_down_on(&mut self, side: f64) {
+        self.frame.camera.orthographic = Some(Orthographic { height: side, far: 100.0 });
+    }
+
     fn render(&mut self, target: &wgpu::Texture) {
         self.stats = self.renderer.render(&self.frame, target, &self.options).unwrap();
         self.frame.writes.clear();
@@ -137,7 +149,7 @@ impl Set {
         self.frame.deformations.clear();
     }
 
-    fn read<T: bytemuck::Pod>(&self, target: &wgpu::Texture) -> Picture<T> {
+    pub(crate) fn read<T: bytemuck::Pod>(&self, target: &wgpu::Texture) -> Picture<T> {
         let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, target).unwrap();
         Picture { pixels: bytemuck::pod_collect_to_vec(&bytes), size: self.size, camera: self.frame.camera }
     }
@@ -168,6 +180,22 @@ impl<T: Copy> Picture<T> {
     pub(crate) fn color_at(&self, x: f64, y: f64, z: f64) -> T {
         let pixel = self.place_of(x, y, z).as_uvec2();
         self.pixels[(pixel.y * self.size[0] + pixel.x) as usize]
+    }
+}
+
+impl Picture<Vec4> {
+    pub(crate) fn mean(&self) -> Vec4 {
+        self.pixels.iter().sum::<Vec4>() / self.pixels.len() as f32
+    }
+
+    /// Over the pixels within a distance of a point's.
+    pub(crate) fn mean_around(&self, point: DVec3, pixels: f32) -> Vec4 {
+        let (centre, width) = (self.place_of(point.x, point.y, point.z), self.size[0]);
+        let is_near =
+            |index: u32| centre.distance(Vec2::new((index % width) as f32, (index / width) as f32) + 0.5) <= pixels;
+        let near: Vec<_> =
+            self.pixels.iter().zip(0..).filter(|(_, index)| is_near(*index)).map(|(pixel, _)| *pixel).collect();
+        near.iter().sum::<Vec4>() / near.len() as f32
     }
 }
 

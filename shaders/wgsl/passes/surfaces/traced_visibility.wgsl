@@ -19,7 +19,7 @@
 #endif
 
 // A thread for each sample. Those of a pixel are neighbours, as their rays are.
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(8, 4)
 fn trace_samples(@builtin(global_invocation_id) id: vec3u) {
     let side = select(1u, 2u, SAMPLES == 4u);
     let pixel = id.xy / side + vec2u(0u, band);
