@@ -78,6 +78,9 @@ fn bvh_is_nearer(found: Hit, nearest: Hit) -> bool {
     return found.distance < nearest.distance || (is_lower && nearest.slot != NO_SLOT);
 }
 
+// A triangle is a sliver, as a ray sees it, if its edge functions cancel to less than one part in this many.
+const BVH_SLIVER: f32 = 8.0;
+
 // The z at which a sheared ray meets a triangle, whose corners' x, y and z are the columns. On a sliver, rounding slides the
 // weights far along its length, so far that a ray which leaves it could meet it again. They still give a point of the
 // triangle, and the rest of the way to the ray is along its plane.
@@ -113,7 +116,11 @@ fn bvh_meet_quad(quad: u32, instance: u32, shear: BvhShear, ray: FilteredRay, ne
         let areas = abs(signed_areas);
         let weights = areas / (areas.x + areas.y + areas.z);
         let corners = mat3x3f(select(x.xzw, x.xyz, is_first), select(y.xzw, y.xyz, is_first), select(z.xzw, z.xyz, is_first));
-        let distance = bvh_height(corners, weights) * shear.slopes.z;
+        var height = dot(corners[2], weights);
+        if dot(abs(select(plus[1], plus[0], is_first)), vec3f(1.0)) > BVH_SLIVER * (areas.x + areas.y + areas.z) {
+            height = bvh_height(corners, weights);
+        }
+        let distance = height * shear.slopes.z;
         if distance > ray.t_min && distance <= hit.distance {
             let labels = select(bvh_quads[quad].labels.zw, bvh_quads[quad].labels.xy, is_first);
             let barycentrics = select(select(weights.yz, weights.xy, labels.y == 1u), weights.zx, labels.y == 2u);

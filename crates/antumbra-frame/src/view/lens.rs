@@ -22,13 +22,14 @@ pub(super) struct Lens {
 }
 
 impl Lens {
-    pub(super) fn of(scene: &Scene, Request { optics, size, .. }: &Request, longest_side: u32) -> Self {
+    pub(super) fn of(scene: &Scene, Request { optics, size, outputs, .. }: &Request, longest_side: u32) -> Self {
         // A rasterizer clips a triangle to the viewport in f32, so the cut edge of a huge one lands many pixels off. A larger
         // viewport puts that edge outside the picture.
         let is_huge = scene.instances.largest_radius() > HUGE * optics.camera.near as f32;
         Self {
             shift: optics.shift.as_vec2(),
-            to_output_z: optics.to_output_z.as_vec2(),
+            // It follows the near plane, and so would change in every frame of a flight.
+            to_output_z: if outputs.is_empty() { Vec2::ZERO } else { optics.to_output_z.as_vec2() },
             pixel_aspect: optics.pixel_aspect as f32,
             far: optics.far.min(1e18) as f32,
             aperture: optics.camera.aperture() as f32,
