@@ -43,6 +43,8 @@ pub(crate) enum Form {
 pub(crate) struct Facts {
     pub(crate) extent: Option<Extent>,
     pub(crate) depth: usize,
+    /// How many of those levels, at most, make copies.
+    pub(crate) loops: usize,
     pub(crate) shapes: usize,
     /// The same, with each copy counted.
     pub(crate) unfolded: usize,
@@ -74,7 +76,9 @@ pub struct InvalidTree {
 
 impl Node {
     /// The most levels that a tree may have. A chain of joins is one level, however long it is.
-    pub const MAX_DEPTH: usize = 100;
+    pub const MAX_DEPTH: usize = 512;
+    /// The most of those that may make copies. Each is a loop, and WGSL limits how deep blocks nest.
+    const MAX_LOOPS: usize = 100;
     /// The most shapes that a tree may have.
     pub const MAX_SHAPES: usize = 1 << 16;
     /// The same, with each copy counted.
@@ -109,6 +113,7 @@ impl Node {
         let facts = Facts {
             extent,
             depth: 1,
+            loops: 0,
             shapes: 1,
             unfolded: 1,
             tried: 0,
@@ -132,6 +137,7 @@ impl Node {
         let facts = Facts {
             extent: Extent::joined(a.extent, operator, b.extent),
             depth: a.depth.max(b.depth + 1),
+            loops: a.loops.max(b.loops),
             shapes: a.shapes + b.shapes,
             unfolded: a.unfolded.saturating_add(b.unfolded),
             tried: a.tried.saturating_add(b.tried),
@@ -170,6 +176,7 @@ impl Node {
         let facts = Facts {
             extent: inner.extent.and_then(|extent| layout.extent(extent)),
             depth: inner.depth + 1,
+            loops: inner.loops + 1,
             unfolded: inner.unfolded.saturating_mul(layout.count() as usize),
             tried: inner.tried.saturating_add(1).saturating_mul(layout.tried(inner.extent) as usize),
             operands: 1,
@@ -186,7 +193,7 @@ impl Node {
 
     /// It stands in for the whole branch, so that no walk and no drop ever recurses deeply.
     fn too_deep() -> Self {
-        Self::faulty("the tree is over 100 levels deep")
+        Self::faulty("the tree is over 512 levels deep")
     }
 
     fn checked(kind: Kind, mut facts: Facts, fault: Option<&'static str>) -> Self {
@@ -194,6 +201,7 @@ impl Node {
             return Self::too_deep();
         }
         let limits = [
+            (facts.loops > Self::MAX_LOOPS, "its copies nest over 100 deep"),
             (facts.shapes > Self::MAX_SHAPES, "the tree has over 65,536 shapes"),
             (facts.unfolded > Self::MAX_COPIES, "with its copies, the tree has over 16,777,216 shapes"),
             (

@@ -133,7 +133,8 @@ fn a_fault_is_reported_with_the_nearest_name() {
         (ball(1.0).ring(5000, 1.0).row(5000, Vec3::X), "over 16,777,216 shapes"),
         (ball(1.0).with_relief(Relief::new(Noise::Hills, 1.0, 0.0)), "a width above 0"),
         (Node::shape(Shape::Plane).twisted(1.0), "only what has bounds"),
-        (deep, "over 100 levels deep"),
+        (deep, "over 512 levels deep"),
+        ((0..101).fold(ball(1.0), |tree, _| tree.row(1, Vec3::X)), "its copies nest over 100 deep"),
     ] {
         let message = ball(1.0).union(tree.named("inner")).named("outer").validate().unwrap_err().to_string();
         assert!(message.starts_with("in \"inner\": ") && message.contains(reason), "{message}");
