@@ -37,8 +37,8 @@ impl Animation {
         }
     }
 
-    /// The moment at which a round ends still belongs to it.
-    fn own_time(&self, seconds: f64) -> f64 {
+    /// The time on its curves at this time of the world. The moment at which a round ends still belongs to it.
+    pub fn own_time(&self, seconds: f64) -> f64 {
         let played = seconds + self.head_start;
         if self.period <= 0.0 || (0.0..=self.period).contains(&played) {
             return played;

@@ -70,7 +70,7 @@ impl Curve {
     }
 
     /// One of its numbers at a time. Those past its width are 0.
-    pub(crate) fn at(&self, seconds: f64, lane: usize) -> f64 {
+    pub fn at(&self, seconds: f64, lane: usize) -> f64 {
         let ([from, to], span, t) = self.keys_around(seconds);
         let [a, b] = [from, to].map(|key| self.number(key, self.rows() / 2, lane));
         match self.interpolation {

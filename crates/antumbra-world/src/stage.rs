@@ -31,10 +31,13 @@ pub struct Stage {
     place_leaves: Box<dyn System<In = In<bool>, Out = ()>>,
     remember: Box<dyn System<In = (), Out = ()>>,
     prepare: [Box<dyn System<In = (), Out = ()>>; 4],
+    edits: Vec<FrameEdit>,
     assets: Assets,
     /// The time of the next frame, once one has been set.
     seconds: Option<f64>,
 }
+
+type FrameEdit = Box<dyn FnMut(f64, &mut World, &mut Assets) + Send + Sync>;
 
 impl Default for Stage {
     fn default() -> Self {
@@ -71,6 +74,7 @@ impl Default for Stage {
             ],
             world,
             schedule,
+            edits: Vec::new(),
             assets: Assets::default(),
             seconds: None,
         }
@@ -119,6 +123,12 @@ impl Stage {
         self.schedule.add_systems(systems.after(BuiltIn));
     }
 
+    /// Adds an edit that [`prepare`](Self::prepare) makes first, given the frame's time in seconds. Unlike a system it
+    /// reaches the assets, so it can animate a material.
+    pub fn before_each_frame(&mut self, edit: impl FnMut(f64, &mut World, &mut Assets) + Send + Sync + 'static) {
+        self.edits.push(Box::new(edit));
+    }
+
     /// Runs every tick up to the first at or after `seconds`, and makes that the time of the next frame. Time starts at 0
     /// and never runs backward here. Of a leap of over an hour, only the last hour's ticks are run.
     pub fn advance_to(&mut self, seconds: f64) {
@@ -149,8 +159,9 @@ impl Stage {
     /// The next frame. It lists only the instances that are new, changed or moving, so give every one to the renderer.
     /// An edit to it lasts for that frame.
     pub fn prepare(&mut self) -> &mut FrameData {
-        self.propagate();
         let (seconds, newest) = (self.seconds.unwrap_or(0.0), self.clock().seconds());
+        self.edits.iter_mut().for_each(|edit| edit(seconds, &mut self.world, &mut self.assets));
+        self.propagate();
         self.world.init_resource::<Viewpoint>();
         let Prepared { frame, share, seconds: frame_time } = self.world.resource_mut::<Prepared>().into_inner();
         (frame.assets, *frame_time) = (self.assets.clone(), seconds);
