@@ -7,6 +7,7 @@ mod golden;
 mod light_options;
 mod lists;
 mod metering;
+mod model_options;
 mod oidn;
 mod options;
 mod output;

@@ -18,11 +18,18 @@ const QUANTILE: f32 = 0.9;
 const COMFORTABLE: RangeInclusive<f32> = 0.08..=2.0;
 const BRIGHT: f32 = 0.8;
 
+/// A model is called dark if fewer than one of this many of its pixels show anything. A spot may rightly light very little.
+const DARK_PIXELS: usize = 1000;
+
+fn is_dark(radiances: &[f32]) -> bool {
+    radiances.iter().filter(|&&radiance| radiance > 0.0).count() * DARK_PIXELS < radiances.len()
+}
+
 /// In stops, from radiances on a transparent background.
 pub(crate) fn exposure_for(pixels: &[Vec4]) -> f32 {
     let seen: Vec<_> = pixels.iter().filter(|it| it.w > 0.5).map(|it| it.truncate().max_element() / it.w).collect();
     let mut lit: Vec<_> = seen.iter().copied().filter(|&it| it > DARKEST).collect();
-    if seen.iter().filter(|&&it| it == 0.0).count() > seen.len() * 9 / 10 {
+    if is_dark(&seen) {
         tracing::warn!("the model's lights reach almost nothing in view; try --without-lights, or --disable shadows");
     }
     lit.sort_by(f32::total_cmp);
@@ -33,4 +40,15 @@ pub(crate) fn exposure_for(pixels: &[Vec4]) -> f32 {
     let stops = ((BRIGHT / reading).log2() * 2.0).round().clamp(-128.0, 128.0) / 2.0;
     tracing::warn!("to suit its light, the model is drawn with --exposure {stops}");
     stops
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_pool_of_light_is_not_called_dark() {
+        let with_lit = |count: usize| is_dark(&[vec![3.0; count], vec![0.0; 4000 - count]].concat());
+        assert_eq!([0, 1, 10, 300].map(with_lit), [true, true, false, false]);
+    }
 }

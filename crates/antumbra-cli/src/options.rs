@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use antumbra_frame::{Options, Samples, StepCache, ToneMapping, Tracer, View, Visibility};
 use antumbra_gpu::Gpu;
-use antumbra_import::{Effects, Importer, open_environment};
+use antumbra_import::{Effects, Importer};
 use clap::{Args, ValueEnum};
 use glam::DVec3;
 
 use crate::Result;
 use crate::choices::{SampleCount, Switch, ToneChoice, TracerChoice, ViewChoice, VisibilityChoice};
 use crate::light_options::LightOptions;
+use crate::model_options::ModelOptions;
 use crate::values::{direction, fov, number, rate, size, stops, vector};
 
 pub(crate) const MOST_FRAMES: i64 = 1_000_000;
@@ -92,6 +93,8 @@ pub(crate) struct ShotOptions {
     /// Which of a model's animations, or `none` [default: the first, and all that move other nodes]
     #[arg(long, value_name = "NAME")]
     pub(crate) animation: Option<String>,
+    #[command(flatten)]
+    pub(crate) model: ModelOptions,
     /// What the picture shows [default: lit]
     #[arg(long)]
     pub(crate) view: Option<ViewChoice>,
@@ -155,8 +158,10 @@ impl ShotOptions {
         (it.scene, it.camera, it.animation) = (self.model_scene.clone(), self.camera.clone(), self.animation.clone());
         it.without_lights = self.without_lights || self.sun.is_some();
         it.aspect = Some(self.aspect());
+        it.camera_overridden = self.eye.is_some();
+        self.model.apply(&mut it);
         self.environment.iter().try_for_each(|file| crate::output::check_kept(file))?;
-        it.environment = self.environment.as_deref().map(open_environment).transpose()?.map(Into::into);
+        it.environment = self.environment.as_deref().map(|file| it.open_environment(file)).transpose()?.map(Into::into);
         Ok(it)
     }
 
@@ -241,6 +246,7 @@ impl ShotOptions {
             model_scene: self.model_scene.or(base.model_scene.clone()),
             camera: self.camera.or(base.camera.clone()),
             animation: self.animation.or(base.animation.clone()),
+            model: self.model.over(&base.model),
             view: self.view.or(base.view),
             disable: still_off.chain(&self.disable).copied().collect(),
             enable: still_on.chain(&self.enable).copied().collect(),

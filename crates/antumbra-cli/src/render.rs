@@ -32,7 +32,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// A reference scene's name, or a .ron, .gltf, .glb or .json file
+    /// A reference scene's name, or a .ron, .gltf, .glb, .obj, .stl, .ply, .fbx or .json file
     scene: PathBuf,
     /// A .png, or an .exr for radiance as it is [default: the scene's name, with .png]
     #[arg(short, long, value_name = "FILE")]

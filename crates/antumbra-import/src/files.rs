@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use crate::Importer;
 use crate::budget::Budget;
 use crate::error::{Fallible, suggestion};
+use crate::warnings::Warnings;
 
 /// Gives a file's bytes.
 pub(crate) type Read<'a> = &'a (dyn Fn(&Path) -> io::Result<Vec<u8>> + Sync);
@@ -21,6 +22,7 @@ pub(crate) struct Source<'a> {
     pub(crate) budget: &'a Budget,
     /// What has been read from the disk.
     pub(crate) opened: &'a Mutex<Vec<PathBuf>>,
+    pub(crate) warnings: &'a Warnings,
 }
 
 impl Source<'_> {
@@ -44,7 +46,29 @@ impl Source<'_> {
         bytes.map_err(|error| format!("cannot be read: {error}"))
     }
 
-    fn folder(&self) -> &Path {
+    /// Reports a fault in one part of the file, and what was done about it.
+    pub(crate) fn flaw(&self, cause: impl ToString, remedy: impl ToString) {
+        self.warnings.add(self.path, cause.to_string(), Some(remedy.to_string()));
+    }
+
+    /// Reports something that is no fault of the file, and so is never an error.
+    pub(crate) fn notice(&self, cause: impl ToString) {
+        self.warnings.add(self.path, cause.to_string(), None);
+    }
+
+    /// Turns the failure of one part into a flaw. A passed limit still refuses the whole file.
+    pub(crate) fn tolerate<T>(&self, part: Fallible<T>, remedy: &str) -> Fallible<Option<T>> {
+        match (part, self.budget.refusal()) {
+            (Ok(part), _) => Ok(Some(part)),
+            (Err(cause), Some(limit)) => Err(if cause.contains(limit) { cause } else { limit.to_owned() }),
+            (Err(cause), None) => {
+                self.flaw(cause, remedy);
+                Ok(None)
+            }
+        }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
         self.path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref())
     }
 
@@ -75,16 +99,25 @@ impl Source<'_> {
         !Path::new(&relative.replace('\\', "/")).components().all(is_plain)
             || self.read.is_none() && is_linked_out() == Some(true)
     }
+
+    /// This file's text, in UTF-8 or what a byte-order mark says. Bytes that are neither are a flaw.
+    pub(crate) fn text_of<'a>(&self, bytes: &'a [u8]) -> Fallible<Cow<'a, str>> {
+        const ADVICE: &str = "is not UTF-8 text; save it as UTF-8";
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        // UTF-16 without its mark is valid UTF-8, with a NUL in its first character.
+        if text.bytes().take(2).any(|byte| byte == 0) {
+            return Err(ADVICE.to_owned());
+        }
+        if is_malformed {
+            let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
+            self.flaw(format!("line {line} {ADVICE}"), "the letters that cannot be read are replaced");
+        }
+        if text.trim().is_empty() { Err("is empty".to_owned()) } else { Ok(text) }
+    }
 }
 
-/// UTF-8, or what a byte-order mark says.
-pub(crate) fn text_of(bytes: &[u8]) -> Fallible<Cow<'_, str>> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    // UTF-16 without its mark is valid UTF-8, with a NUL in its first character.
-    let is_unmarked = text.bytes().take(2).any(|byte| byte == 0);
-    match text.trim() {
-        _ if is_malformed || is_unmarked => Err("is not UTF-8 text; save it as UTF-8".to_owned()),
-        "" => Err("is empty".to_owned()),
-        _ => Ok(text),
-    }
+/// The same for a format that names no encoding, where a stray byte in a name or a comment is no flaw.
+#[cfg(any(feature = "obj", feature = "ply", feature = "stl"))]
+pub(crate) fn lossy_text_of(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }

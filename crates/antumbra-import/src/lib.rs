@@ -1,4 +1,7 @@
-//! Opens scene files, glTF models and blob trees, as a world that is ready to render. It knows no GPU.
+//! Opens scene files, models and blob trees, as a world that is ready to render. It knows no GPU.
+//!
+//! glTF is always read. The features `obj`, `stl`, `ply` and `fbx` add those formats, and `draco` and `ktx2` add glTF's
+//! compressed meshes and images. All are on by default.
 //!
 //! ```
 //! use antumbra_import::Importer;
@@ -16,17 +19,36 @@
 
 mod blob_tree;
 mod budget;
+mod casting;
 mod choice;
+mod companions;
 mod defaults;
 mod error;
 mod files;
+mod formats;
 mod framing;
+mod geometry;
 mod gltf;
 mod images;
 mod importer;
+#[cfg(any(feature = "fbx", feature = "obj"))]
+mod interchange;
 mod model;
+mod opening;
+mod playing;
+#[cfg(feature = "ply")]
+mod ply;
+mod scale;
+mod scene;
 mod scene_file;
+mod solids;
+#[cfg(feature = "stl")]
+mod stl;
+mod warnings;
 
 pub use error::ImportError;
-pub use importer::{Effects, Importer, Lighting, Scene, open_environment};
+pub use formats::is_model;
+pub use importer::{Importer, Up};
+pub use opening::open_environment;
+pub use scene::{Effects, Lighting, Scene};
 pub use {antumbra_data, antumbra_world};

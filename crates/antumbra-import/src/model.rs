@@ -1,18 +1,29 @@
-use std::collections::{HashMap, HashSet};
+//! What every reader makes of a model's file.
 
-use antumbra_data::{Assets, Camera, MaterialId, SdfId};
-use antumbra_world::{Animation, Deformer, Lamp, MeshInstance, PreviousWorldTransform, SdfInstance, Stage, Transform};
-use bevy_ecs::name::Name;
-use bevy_ecs::prelude::{Bundle, ChildOf, Entity, World};
-use glam::{Affine3A, DVec3};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use antumbra_data::{Assets, Camera, Material, MaterialId, SdfId};
+use antumbra_world::{Animation, Curve, Lamp, MeshInstance, Transform};
+use glam::Affine3A;
 
 use crate::choice::choose;
 use crate::error::Fallible;
-use crate::files::Source;
-use crate::{ImportError, blob_tree, gltf};
+use crate::geometry::Thin;
+
+/// A model that has been counted against the limits, and that is made when this is called. All of a scene is surveyed
+/// before any of it is made, so that one that is too large is refused before it takes the memory.
+pub(crate) type Surveyed<'a, E = String> = Box<dyn FnOnce(&mut Assets) -> Result<Model, E> + 'a>;
+
+/// The parts of a glTF model that are asked for, by name or by number.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Selection<'a> {
+    pub(crate) scene: Option<&'a str>,
+    pub(crate) variant: Option<&'a str>,
+}
 
 /// A model whose assets are loaded, and which can be spawned any number of times.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Model {
     /// Each comes after its parent.
     pub(crate) nodes: Vec<ModelNode>,
@@ -20,9 +31,12 @@ pub(crate) struct Model {
     pub(crate) clips: Vec<Clip>,
     /// All that a blob tree holds.
     pub(crate) sdf: Option<SdfId>,
+    /// What stands it upright, if it needs that.
+    pub(crate) root: Option<Transform>,
+    pub(crate) thin: Thin,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct ModelNode {
     pub(crate) name: Option<String>,
     pub(crate) parent: Option<usize>,
@@ -34,6 +48,10 @@ pub(crate) struct ModelNode {
     pub(crate) joints: Vec<(usize, Affine3A)>,
     pub(crate) weights: Vec<f64>,
     pub(crate) lamp: Option<Lamp>,
+    /// Whether it, or a node above it, is ever flattened or scaled to nothing.
+    pub(crate) may_collapse: bool,
+    /// Whether it is hidden until a clip shows it. What nothing can show has no parts.
+    pub(crate) is_hidden: bool,
 }
 
 #[derive(Debug)]
@@ -44,40 +62,40 @@ pub(crate) struct ModelCamera {
 }
 
 /// One of a model's animations.
-#[derive(Debug)]
 pub(crate) struct Clip {
     pub(crate) name: Option<String>,
     /// By node.
     pub(crate) tracks: HashMap<usize, Animation>,
+    /// The nodes that it flattens, or scales to nothing, at some key.
+    pub(crate) collapsing: HashSet<usize>,
+    pub(crate) changes: Vec<Change>,
+    /// In seconds.
+    pub(crate) period: f64,
 }
 
-/// How one copy of a model differs from another.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Casting<'a> {
-    pub(crate) parent: Option<Entity>,
-    /// In place of all the meshes' own.
-    pub(crate) material: Option<MaterialId>,
-    pub(crate) clips: &'a [&'a Clip],
-    /// The share of each clip that has played at time 0.
-    pub(crate) phase: f64,
+/// A value at each moment of a clip. Where there is none, the last one stays.
+pub(crate) type Keyed<T> = Arc<dyn Fn(f64) -> Option<T> + Send + Sync>;
+
+/// What a clip animates beside its nodes' transforms and weights. The numbers are nodes.
+#[derive(Clone)]
+pub(crate) enum Change {
+    Material(MaterialId, Keyed<Material>),
+    Lamp(usize, Keyed<Lamp>),
+    Lens(usize, Keyed<Camera>),
+    /// At 0 it hides the node, and all below it.
+    Visibility(usize, Curve),
 }
 
 impl Model {
-    /// A blob tree if it is a `.json` file, and otherwise glTF.
-    pub(crate) fn load(source: Source, scene: Option<&str>, assets: &mut Assets) -> Result<Self, ImportError> {
-        let is = |kind| source.path.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind));
-        if is("ron") {
-            return Err(ImportError::new(source.path, "a scene file is not a model; share nodes as `prefabs`"));
-        }
-        if is("json") {
-            return Ok(Self { sdf: Some(blob_tree::load(source, assets)?), ..Self::default() });
-        }
-        gltf::load(source, scene, assets).map_err(|cause| ImportError::new(source.path, cause))
+    /// The model with one node, which stands at `origin` and has these parts.
+    #[cfg(any(feature = "ply", feature = "stl"))]
+    pub(crate) fn with_only(self, parts: Vec<MeshInstance>, origin: glam::DVec3) -> Self {
+        Self { nodes: vec![ModelNode { parts, transform: Transform::at(origin), ..ModelNode::default() }], ..self }
     }
 
     pub(crate) fn entity_count(&self) -> u64 {
         let of_node = |node: &ModelNode| 1 + node.parts.len() as u64 * node.copies.as_ref().map_or(1, Vec::len) as u64;
-        self.nodes.iter().map(of_node).sum::<u64>() + u64::from(self.sdf.is_some())
+        self.nodes.iter().map(of_node).sum::<u64>() + u64::from(self.sdf.is_some()) + u64::from(self.root.is_some())
     }
 
     /// The one that is `wanted`, or `none`. Unasked: the first, and each later one that moves only other nodes. Exporters
@@ -111,78 +129,22 @@ impl Model {
                 .ok_or(format!("its camera {wanted:?} is not in the scene, or has no view")),
         }
     }
-
-    /// Returns each node's entity.
-    pub(crate) fn spawn(&self, stage: &mut Stage, casting: Casting) -> Vec<Entity> {
-        let world = stage.world_mut();
-        if let Some(sdf) = self.sdf {
-            spawn_under(world, casting.parent, SdfInstance(sdf));
-        }
-        let mut entities = Vec::with_capacity(self.nodes.len());
-        for (index, node) in self.nodes.iter().enumerate() {
-            let entity =
-                spawn_under(world, node.parent.map(|index| entities[index]).or(casting.parent), node.transform);
-            let mut spawned = world.entity_mut(entity);
-            node.name.iter().for_each(|name| _ = spawned.insert(Name::new(name.clone())));
-            node.lamp.iter().for_each(|lamp| _ = spawned.insert(*lamp));
-            let mut track = casting.track(index);
-            track.weights = None;
-            if track.translation.is_some() || track.rotation.is_some() || track.scale.is_some() {
-                spawned.insert(track);
-            }
-            entities.push(entity);
-        }
-        // A joint may come after the mesh that it moves.
-        (0..self.nodes.len()).for_each(|index| self.spawn_parts(stage, index, &entities, casting));
-        entities
-    }
-
-    fn spawn_parts(&self, stage: &mut Stage, index: usize, entities: &[Entity], casting: Casting) {
-        let (node, mut track) = (&self.nodes[index], casting.track(index));
-        (track.translation, track.rotation, track.scale) = (None, None, None);
-        let is_morphed = track.weights.is_some() || node.weights.iter().any(|&weight| weight != 0.0);
-        for part in &node.parts {
-            let meshes = &mut stage.assets_mut().meshes;
-            let is_morphed = is_morphed && meshes.get(part.mesh).is_some_and(|mesh| mesh.target_count() > 0);
-            let mut own = (is_morphed || !node.joints.is_empty()).then(|| meshes.alias(part.mesh)).flatten();
-            let instance = MeshInstance::new(own.unwrap_or(part.mesh), casting.material.unwrap_or(part.material));
-            for copy in node.copies.as_deref().unwrap_or(&[Transform::default()]) {
-                let mut entity = stage.world_mut().spawn((instance, *copy, ChildOf(entities[index])));
-                // The first copy shapes the mesh for all.
-                if own.take().is_some() {
-                    let joints = node.joints.iter().map(|&(joint, inverse_bind)| (entities[joint], inverse_bind));
-                    entity.insert(Deformer::new(joints.collect(), node.weights.clone()));
-                    if track.weights.is_some() {
-                        entity.insert(track.clone());
-                    } else if casting.clips.is_empty() {
-                        entity.remove::<PreviousWorldTransform>();
-                    }
-                }
-            }
-        }
-    }
 }
 
-impl Casting<'_> {
-    fn track(&self, node: usize) -> Animation {
-        let mut track = self.clips.iter().find_map(|clip| clip.tracks.get(&node)).cloned().unwrap_or_default();
-        track.head_start = self.phase * track.period;
-        track
-    }
+/// For what has no material of its own. These formats do not say which side of a face is its outside, and scans are open,
+/// so both sides are drawn.
+#[cfg(any(feature = "fbx", feature = "obj", feature = "ply", feature = "stl"))]
+pub(crate) fn plain_material(is_colored: bool) -> antumbra_data::Material {
+    let mut material = antumbra_data::Material::default();
+    material.color = if is_colored { glam::Vec4::ONE } else { glam::Vec3::splat(0.55).extend(1.0) };
+    material.double_sided = true;
+    material
 }
 
-pub(crate) fn spawn_under(world: &mut World, parent: Option<Entity>, bundle: impl Bundle) -> Entity {
-    match parent {
-        Some(parent) => world.spawn((bundle, ChildOf(parent))).id(),
-        None => world.spawn(bundle).id(),
-    }
-}
-
-/// What is flattened along one axis keeps this share of its size there, so that its transform can be inverted.
-pub(crate) const THINNEST: f64 = 1e-5;
-
-pub(crate) fn thickened(scale: DVec3) -> DVec3 {
-    let is_zero = scale.cmpeq(DVec3::ZERO);
-    let thickness = if is_zero.bitmask().count_ones() == 1 { THINNEST * scale.abs().max_element() } else { 0.0 };
-    DVec3::select(is_zero, DVec3::splat(thickness), scale)
+/// What to store a mesh's positions from, given one of them. Surveys have map coordinates of millions of metres, where
+/// 32-bit numbers are decimetres apart.
+#[cfg(any(feature = "obj", feature = "ply"))]
+pub(crate) fn local_origin(position: glam::DVec3) -> glam::DVec3 {
+    let distance = position.abs().max_element();
+    if (1e4..=antumbra_data::Anchor::REACH / 2.0).contains(&distance) { position.round() } else { glam::DVec3::ZERO }
 }

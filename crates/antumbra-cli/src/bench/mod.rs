@@ -30,7 +30,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// Reference scenes' names, or .ron, .gltf, .glb or .json files
+    /// Reference scenes' names, or .ron, .gltf, .glb, .obj, .stl, .ply, .fbx or .json files
     #[arg(required = true, value_name = "SCENE")]
     scenes: Vec<PathBuf>,
     /// How many frames are measured

@@ -10,6 +10,7 @@ use super::listing::Listed;
 use crate::Result;
 use crate::choices::{LightingChoice, VisibilityChoice};
 use crate::light_options::LightOptions;
+use crate::model_options::ModelOptions;
 use crate::options::{DeviceOptions, ShotOptions};
 use crate::output::progress;
 use crate::shot::{Format, Shot, Timing};
@@ -68,6 +69,7 @@ impl Drawing<'_> {
             eye: camera.map(|camera| DVec3::from(camera.eye)),
             target: camera.map(|camera| DVec3::from(camera.target)),
             fov: camera.and_then(|camera| camera.fov),
+            model: ModelOptions::strict(),
             device: self.device.clone(),
             ..ShotOptions::default()
         }

@@ -1,13 +1,12 @@
-//! Every glTF model under the folder in `ANTUMBRA_CORPUS`, which `.ci/run` sets if it finds the Khronos samples.
+//! Every model under the folder in `ANTUMBRA_CORPUS`, which `.ci/run` sets if it finds the Khronos samples.
 
 use std::path::{Path, PathBuf};
+
+use antumbra_import::is_model;
 
 use crate::shell::{Shell, in_checkout};
 
 fn models_in(folder: &Path) -> Vec<PathBuf> {
-    let is_model = |path: &Path| {
-        path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gltf") || it.eq_ignore_ascii_case("glb"))
-    };
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths

@@ -103,7 +103,16 @@ fn past_a_limit_the_refusal_needs_little_memory() {
     shell.write("crowd.ron", &SCENE.replace("(mesh:", "(repeat: Row(count: 3000000, step: (1, 0, 0)), mesh:"));
     shell.write("huge.glb", "");
     std::fs::File::create(shell.path("huge.glb")).unwrap().set_len(5 << 30).unwrap();
+    let nine = |item: fn(u32) -> String| (0..9).map(item).collect::<String>();
+    let textures = nine(|number| format!(r#""{number}": (file: "wide.hdr"),"#));
+    let materials = nine(|number| format!(r#""{number}": (color_texture: "{number}"),"#));
+    shell.write("wide.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16384 +X 16384\n");
+    shell.write("images.ron", &format!("(version: 1, textures: {{{textures}}}, materials: {{{materials}}})"));
+    let balls: String = (0..130).map(|number| format!(r#""{number}": Sphere(radius: 1, segments: 1024),"#)).collect();
+    shell.write("balls.ron", &format!("(version: 1, meshes: {{{balls}}})"));
     for (words, cause) in [
+        ("images.ron", "texels or more; the limit is 2147483648"),
+        ("balls.ron", "or more; the limit is 67108864"),
         ("crowd.ron", "entities or more; the limit is 5000000"),
         ("huge.glb", "bytes of files or more"),
         ("orrery --size 16384x16384", "the limit is as many pixels as 8192x8192"),

@@ -10,6 +10,7 @@ mod golden_folders;
 mod golden_views;
 mod goldens;
 mod light;
+mod models;
 mod reference_scenes;
 mod render;
 mod sdfs;

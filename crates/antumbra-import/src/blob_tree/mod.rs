@@ -11,12 +11,12 @@ use glam::{DAffine3, DVec3, Vec3, Vec4};
 use self::format::{Fields, Item, Kind, Mode, Primitive};
 use crate::ImportError;
 use crate::error::Fallible;
-use crate::files::{Source, text_of};
+use crate::files::Source;
 
 pub(crate) fn load(source: Source, assets: &mut Assets) -> Result<SdfId, ImportError> {
     let refuse = |cause| ImportError::new(source.path, cause);
     let bytes = source.bytes().map_err(refuse)?;
-    let items = format::parse(&text_of(&bytes).map_err(refuse)?).map_err(|error| {
+    let items = format::parse(&source.text_of(&bytes).map_err(refuse)?).map_err(|error| {
         let (position, text) = (Some([error.line(), error.column().max(1)]), error.to_string());
         ImportError { position, ..refuse(text.rsplit_once(" at line ").map_or(&*text, |it| it.0).to_owned()) }
     })?;

@@ -1,12 +1,15 @@
 //! Reads accessors of every form: interleaved, normalized and sparse.
 
+use std::collections::HashMap;
+
 use glam::Vec4;
 use gltf::json::accessor::{ComponentType, sparse::Sparse};
 use gltf::json::buffer::View;
 use gltf::json::validation::USize64;
 use gltf::json::{Accessor, Index};
 
-use super::{Document, item, known};
+use super::document::Document;
+use super::lookup::{item, known};
 use crate::error::Fallible;
 
 /// Which elements are wanted.
@@ -30,8 +33,24 @@ pub(super) fn numbers(document: &Document, index: Index<Accessor>) -> Fallible<V
 /// Its elements, filled up from (0, 0, 0, 1).
 pub(super) fn vectors(document: &Document, index: Index<Accessor>, wanted: Wanted) -> Fallible<Vec<Vec4>> {
     let (numbers, width) = floats(document, index, Some(wanted))?;
-    let vector = |element: &[f32]| Vec4::from([0, 1, 2, 3].map(|lane| *element.get(lane).unwrap_or(&Vec4::W[lane])));
-    Ok(numbers.chunks(width).map(vector).collect())
+    Ok(numbers.chunks(width).map(filled_up).collect())
+}
+
+pub(super) fn filled_up(element: &[f32]) -> Vec4 {
+    Vec4::from([0, 1, 2, 3].map(|lane| *element.get(lane).unwrap_or(&Vec4::W[lane])))
+}
+
+/// An integer of this type, as a share of the largest.
+pub(super) fn normalized(value: f32, component: ComponentType) -> f32 {
+    let largest = match component {
+        ComponentType::F32 => return value,
+        ComponentType::I8 => 127.0,
+        ComponentType::U8 => 255.0,
+        ComponentType::I16 => 32767.0,
+        ComponentType::U16 => 65535.0,
+        ComponentType::U32 => u32::MAX as f32,
+    };
+    (value / largest).max(-1.0)
 }
 
 pub(super) fn indices(document: &Document, index: Index<Accessor>) -> Fallible<Vec<u32>> {
@@ -44,15 +63,13 @@ pub(super) fn indices(document: &Document, index: Index<Accessor>) -> Fallible<V
 fn floats(document: &Document, index: Index<Accessor>, wanted: Option<Wanted>) -> Fallible<(Vec<f32>, usize)> {
     let is_normalized = item(&document.root.accessors, index, "accessor")?.normalized;
     read(document, index, wanted, |component, bits| {
-        let (value, largest) = match component {
-            ComponentType::F32 => return f32::from_bits(bits),
-            ComponentType::I8 => (f32::from(bits as i8), 127.0),
-            ComponentType::U8 => (bits as f32, 255.0),
-            ComponentType::I16 => (f32::from(bits as i16), 32767.0),
-            ComponentType::U16 => (bits as f32, 65535.0),
-            ComponentType::U32 => (bits as f32, u32::MAX as f32),
+        let value = match component {
+            ComponentType::F32 => f32::from_bits(bits),
+            ComponentType::I8 => f32::from(bits as i8),
+            ComponentType::I16 => f32::from(bits as i16),
+            ComponentType::U8 | ComponentType::U16 | ComponentType::U32 => bits as f32,
         };
-        if is_normalized { (value / largest).max(-1.0) } else { value }
+        if is_normalized { normalized(value, component) } else { value }
     })
 }
 
@@ -126,4 +143,14 @@ fn elements<'a>(
         return Err(format!("its {count} elements run past the end of buffer view {view}"));
     }
     Ok(move |index: usize| &bytes[start + index * stride..][..size])
+}
+
+/// What a compressed primitive holds in place of its accessors' data.
+pub(super) struct Unpacked {
+    /// Of triangles.
+    pub(super) indices: Vec<u32>,
+    /// Of vertices.
+    pub(super) count: u64,
+    /// By the accessor that describes it.
+    pub(super) attributes: HashMap<usize, Vec<Vec4>>,
 }

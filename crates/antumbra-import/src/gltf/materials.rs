@@ -1,155 +1,106 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
-use antumbra_data::{Alpha, Assets, ColorSpace, Filter, Map, Maps, Material, Sampler, Texture, UvSet, Wrap};
+use antumbra_data::{Alpha, Map, Maps, Material, TextureId};
 use glam::{Affine2, Vec2, Vec3, Vec4};
-use gltf::json::texture::{MagFilter, WrappingMode};
-use gltf::json::validation::Checked::Valid;
-use gltf::json::{self, Index};
-use rayon::prelude::*;
-use serde::Deserialize;
 
-use super::document::read_uri;
-use super::{Document, extensions, item, schema};
-use crate::error::Fallible;
-use crate::images::decode_image;
+use super::document::Document;
+use super::maps::{Slot, Use, maps_of, use_of};
+use super::schema;
 
-/// An image, a sampler, and whether it holds colours. Files often have many textures that are the same in these.
-type Use = (u32, Option<u32>, bool);
+/// What a dielectric with the default index of refraction reflects, head on.
+const USUAL_REFLECTANCE: f32 = 0.04;
 
-/// A material, and the two `TEXCOORD`s that its vertices are to carry.
-pub(super) type Loaded = (Material, [u32; 2]);
-
-/// Makes the materials that are `used`, by their index in the file, and adds their textures. `None` is glTF's default.
-pub(super) fn load(
-    document: &Document,
-    used: &BTreeSet<Option<usize>>,
-    assets: &mut Assets,
-) -> Fallible<HashMap<Option<usize>, Loaded>> {
-    let default = schema::Material::default();
-    let find = |index: &Option<usize>| {
-        index.map_or(Ok(&default), |it| item(&document.materials, Index::new(it as u32), "material"))
-    };
-    let sources = used.iter().map(find).collect::<Fallible<Vec<_>>>()?;
-
-    let maps = sources.iter().flat_map(|source| maps_of(source));
-    let uses = maps.map(|(map, is_color, _)| use_of(document, map, is_color)).collect::<Fallible<BTreeSet<_>>>()?;
-    let uses: Vec<_> = uses.into_iter().flatten().collect();
-    let decode = |&used: &Use| read_texture(document, used).map_err(|cause| format!("image {}: {cause}", used.0));
-    let mut textures = HashMap::new();
-    for (used, texture) in uses.iter().zip(uses.par_iter().map(decode).collect::<Vec<_>>()) {
-        textures.insert(*used, assets.textures.add(texture?));
-    }
-
-    let make = |(&index, source): (&Option<usize>, &schema::Material)| {
-        let (mut material, mut uv_sets) = (factors_of(source), Vec::new());
-        for (source, is_color, slot) in maps_of(source) {
-            let Some(used) = use_of(document, source, is_color)? else { continue };
-            uv_sets.extend(Some(source.uv_set()).filter(|set| !uv_sets.contains(set)));
-            let Some(set) = uv_sets.iter().take(2).position(|&set| set == source.uv_set()) else { continue };
-            let (mut map, transform) = (Map::new(textures[&used]), &source.extensions.transform);
-            (map.uv_set, map.strength) = ([UvSet::First, UvSet::Second][set], source.strength.unwrap_or(1.0));
-            // The turn is counter-clockwise, and v runs down.
-            let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
-            map.transform = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
-            *slot(&mut material.maps) = Some(map);
-        }
-        if uv_sets.len() > 2 {
-            let (file, index) = (document.source.path.display(), index.unwrap_or_default());
-            tracing::warn!("{file}: material {index} is drawn without the textures on its third set of coordinates");
-        }
-        Ok((index, (material, [0, 1].map(|at| uv_sets.get(at).copied().unwrap_or(at as u32)))))
-    };
-    used.iter().zip(sources).map(make).collect()
+/// A material whose maps are yet to be told which of a vertex's coordinates are theirs.
+pub(super) struct Loaded {
+    pub(super) material: Material,
+    /// The `TEXCOORD` of each map. The more important come first.
+    pub(super) uv_sets: Vec<(Slot, u32)>,
 }
 
-type Slot = fn(&mut Maps) -> &mut Option<Map>;
+/// The material with this index, which is in range, or glTF's default. It does without what `textures` lacks.
+pub(super) fn load(document: &Document, index: Option<usize>, textures: &HashMap<Use, TextureId>) -> Loaded {
+    let default = schema::Material::default();
+    let source = index.map_or(&default, |index| &document.materials[index]);
+    let (mut maps, mut uv_sets) = (Maps::default(), Vec::new());
+    for (source, role, slot) in maps_of(source) {
+        if let Some(&texture) = use_of(document, source, role).ok().flatten().and_then(|used| textures.get(&used)) {
+            let map = slot(&mut maps).insert(Map::new(texture));
+            (map.strength, map.transform) = (source.strength.unwrap_or(1.0), transform_of(source));
+            uv_sets.push((slot, source.uv_set()));
+        }
+    }
+    Loaded { material: with_maps(source, maps), uv_sets }
+}
 
-/// Each map, whether it holds colours, and where it belongs. The more important come first.
-fn maps_of(it: &schema::Material) -> impl Iterator<Item = (&schema::Map, bool, Slot)> {
-    let (pbr, schema::Extensions { clearcoat, specular, transmission, .. }) =
-        (&it.pbr_metallic_roughness, &it.extensions);
-    let all: [(_, _, Slot); 11] = [
-        (&pbr.base_color_texture, true, |it| &mut it.color),
-        (&it.normal_texture, false, |it| &mut it.normal),
-        (&pbr.metallic_roughness_texture, false, |it| &mut it.metallic_roughness),
-        (&it.emissive_texture, true, |it| &mut it.emissive),
-        (&transmission.transmission_texture, false, |it| &mut it.transmission),
-        (&it.occlusion_texture, false, |it| &mut it.occlusion),
-        (&specular.specular_texture, false, |it| &mut it.specular),
-        (&specular.specular_color_texture, true, |it| &mut it.specular_color),
-        (&clearcoat.clearcoat_texture, false, |it| &mut it.clearcoat),
-        (&clearcoat.clearcoat_roughness_texture, false, |it| &mut it.clearcoat_roughness),
-        (&clearcoat.clearcoat_normal_texture, false, |it| &mut it.clearcoat_normal),
-    ];
-    all.into_iter().filter_map(|(map, is_color, slot)| Some((map.as_ref()?, is_color, slot)))
+/// What a material becomes, which has these `maps` and was made from `first`, when its numbers are `now`'s.
+pub(super) fn animated(mut maps: Maps, first: &schema::Material, now: &schema::Material) -> Material {
+    for ((first, _, slot), (now, ..)) in maps_of(first).zip(maps_of(now)) {
+        if let Some(map) = slot(&mut maps) {
+            // What follows its own transform leads from the set that the vertices carry to the one that it asks for.
+            let own = transform_of(first);
+            let between = if map.transform == own { Affine2::IDENTITY } else { own.inverse() * map.transform };
+            map.transform = Some(transform_of(now) * between).filter(Affine2::is_finite).unwrap_or(map.transform);
+            map.strength = now.strength.unwrap_or(1.0);
+        }
+    }
+    with_maps(now, maps)
+}
+
+fn transform_of(map: &schema::Map) -> Affine2 {
+    let transform = &map.extensions.transform;
+    // The turn is counter-clockwise, and v runs down.
+    let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
+    Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into())
+}
+
+fn with_maps(source: &schema::Material, maps: Maps) -> Material {
+    let mut material = factors_of(source);
+    material.maps = maps;
+    // The factor is already in a texture that was made from glossiness.
+    if source.extensions.glossy.is_some() && maps.metallic_roughness.is_some() {
+        material.roughness = 1.0;
+    }
+    // What glows only in the few bright texels of a texture must not glow all over without it.
+    if source.emissive_texture.is_some() && maps.emissive.is_none() {
+        material.emissive = Vec3::ZERO;
+    }
+    material
 }
 
 /// What glTF keeps from 0 to 1 is brought into that range.
 fn factors_of(source: &schema::Material) -> Material {
-    let (pbr, extensions, mut it) = (&source.pbr_metallic_roughness, &source.extensions, Material::default());
+    let (pbr, extensions, mut material) = (&source.pbr_metallic_roughness, &source.extensions, Material::default());
     let (share, positive) =
         (|number: f32| number.clamp(0.0, 1.0), |color: Vec3| color.clamp(Vec3::ZERO, Vec3::splat(1e18)));
-    it.color = pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from).map(share);
-    it.metallic = pbr.metallic_factor.map_or(1.0, share);
-    it.roughness = pbr.roughness_factor.map_or(1.0, share);
-    it.emissive = positive(Vec3::from(source.emissive_factor) * extensions.emission.emissive_strength.unwrap_or(1.0));
-    it.ior = extensions.refraction.ior.map_or(it.ior, |ior| ior.clamp(0.0, 1e6));
-    it.specular = extensions.specular.specular_factor.map_or(1.0, share);
-    it.specular_color = positive(extensions.specular.specular_color_factor.map_or(Vec3::ONE, Vec3::from));
-    it.clearcoat = share(extensions.clearcoat.clearcoat_factor);
-    it.clearcoat_roughness = share(extensions.clearcoat.clearcoat_roughness_factor);
-    it.unlit = extensions.unlit.is_some();
-    it.transmission = if it.unlit { 0.0 } else { share(extensions.transmission.transmission_factor) };
+    material.color = pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from).map(share);
+    material.metallic = pbr.metallic_factor.map_or(1.0, share);
+    material.roughness = pbr.roughness_factor.map_or(1.0, share);
+    material.emissive =
+        positive(Vec3::from(source.emissive_factor) * extensions.emission.emissive_strength.unwrap_or(1.0));
+    material.ior = extensions.refraction.ior.map_or(material.ior, |ior| ior.clamp(0.0, 1e6));
+    material.specular = extensions.specular.specular_factor.map_or(1.0, share);
+    material.specular_color = positive(extensions.specular.specular_color_factor.map_or(Vec3::ONE, Vec3::from));
+    material.clearcoat = share(extensions.clearcoat.clearcoat_factor);
+    material.clearcoat_roughness = share(extensions.clearcoat.clearcoat_roughness_factor);
+    material.unlit = extensions.unlit.is_some();
+    material.transmission = if material.unlit { 0.0 } else { share(extensions.transmission.transmission_factor) };
     let volume = &extensions.volume;
-    it.thickness = volume.thickness_factor.clamp(0.0, 1e18);
-    it.attenuation_color = volume.attenuation_color.map_or(Vec3::ONE, Vec3::from).map(share);
-    it.attenuation_distance = volume.attenuation_distance.filter(|&metres| metres > 0.0).unwrap_or(f32::INFINITY);
-    it.dispersion = extensions.dispersion.dispersion.clamp(0.0, 1e6);
-    it.double_sided = source.double_sided;
-    it.alpha = match source.alpha_mode.as_str() {
+    material.thickness = volume.thickness_factor.clamp(0.0, 1e18);
+    material.attenuation_color = volume.attenuation_color.map_or(Vec3::ONE, Vec3::from).map(share);
+    material.attenuation_distance = volume.attenuation_distance.filter(|&metres| metres > 0.0).unwrap_or(f32::INFINITY);
+    material.dispersion = extensions.dispersion.dispersion.clamp(0.0, 1e6);
+    // It is a dielectric that may reflect any colour head on, which is just what `specular_color` can say.
+    if let Some(glossy) = &extensions.glossy {
+        material.color = glossy.diffuse_factor.map_or(Vec4::ONE, Vec4::from).map(share);
+        material.specular_color = glossy.specular_factor.map_or(Vec3::ONE, Vec3::from).map(share) / USUAL_REFLECTANCE;
+        (material.metallic, material.roughness, material.specular) = (0.0, 1.0 - glossy.glossiness(), 1.0);
+        material.ior = Material::default().ior;
+    }
+    material.double_sided = source.double_sided;
+    material.alpha = match source.alpha_mode.as_str() {
         "MASK" => Alpha::Cutout(source.alpha_cutoff.unwrap_or(0.5)),
         "BLEND" => Alpha::Blend,
         _ => Alpha::Opaque,
     };
-    it
-}
-
-/// `None` for a texture whose only image is in an extension that we lack.
-fn use_of(document: &Document, map: &schema::Map, is_color: bool) -> Fallible<Option<Use>> {
-    #[derive(Deserialize)]
-    struct Webp {
-        source: u32,
-    }
-    let texture = item(&document.root.textures, map.index, "texture")?;
-    let webp = extensions::find::<Webp>(texture.extensions.as_ref().map(|it| &it.others), "EXT_texture_webp")?;
-    // The schema's stand-in for none.
-    let image = webp.map(|it| it.source).or(Some(texture.source.value() as u32).filter(|&it| it != u32::MAX));
-    Ok(image.map(|image| (image, texture.sampler.map(|it| it.value() as u32), is_color)))
-}
-
-fn read_texture(document: &Document, (image, sampler, is_color): Use) -> Fallible<Texture> {
-    let image = item(&document.root.images, Index::new(image), "image")?;
-    let color_space = if is_color { ColorSpace::Srgb } else { ColorSpace::Linear };
-    let budget = document.source.budget;
-    let mut texture = match (image.buffer_view, &image.uri) {
-        (Some(view), _) => decode_image(document.view(view)?.0, color_space, budget)?,
-        (None, Some(uri)) => decode_image(&read_uri(document.source, uri)?, color_space, budget)?,
-        (None, None) => return Err("it has neither a URI nor a buffer view".to_owned()),
-    };
-    if let Some(sampler) = sampler {
-        texture.sampler = sampler_of(item(&document.root.samplers, Index::new(sampler), "sampler")?);
-    }
-    Ok(texture)
-}
-
-fn sampler_of(source: &json::texture::Sampler) -> Sampler {
-    let mut sampler = Sampler::default();
-    sampler.wrap = [source.wrap_s, source.wrap_t].map(|wrap| match wrap {
-        Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-        Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-        _ => Wrap::Repeat,
-    });
-    sampler.magnify =
-        if source.mag_filter == Some(Valid(MagFilter::Nearest)) { Filter::Nearest } else { Filter::Linear };
-    sampler
+    material
 }

@@ -2,43 +2,49 @@
 
 mod accessor;
 mod animations;
+mod changes;
 mod document;
+#[cfg(feature = "draco")]
+mod draco;
 mod extensions;
+mod hierarchy;
+mod json;
+mod lookup;
+mod maps;
 mod materials;
 mod meshes;
 mod meshopt;
 mod nodes;
+mod optics;
+mod pointers;
+mod primitive;
+mod repair;
 mod schema;
-
-use antumbra_data::Assets;
+mod textures;
+mod uv_sets;
+mod variants;
 
 use self::document::Document;
 use crate::error::Fallible;
 use crate::files::Source;
-use crate::model::Model;
+use crate::model::{Model, Selection, Surveyed};
 
-pub(crate) fn load(source: Source, scene: Option<&str>, assets: &mut Assets) -> Fallible<Model> {
+pub(crate) fn survey<'a>(source: Source<'a>, selection: Selection) -> Fallible<Surveyed<'a>> {
     let document = Document::read(source)?;
-    let root = &document.root;
-    let ignored: Vec<_> = extensions::unsupported(&root.extensions_used).collect();
-    if !ignored.is_empty() {
-        tracing::warn!("{}: drawn without {}", source.path.display(), ignored.join(", "));
-    }
-    let order = nodes::in_order(root, scene)?;
-    let used_meshes = order.iter().filter_map(|&(node, _)| Some(root.nodes[node].mesh?.value())).collect();
-    let parts = meshes::load(&document, &used_meshes, assets)?;
-    nodes::model(&document, &order, &parts, assets)
-}
-
-/// The item that a file's index names.
-fn item<'a, T>(items: &'a [T], index: ::gltf::json::Index<T>, kind: &str) -> Fallible<&'a T> {
-    items.get(index.value()).ok_or_else(|| format!("there is no {kind} {index}: the file has {}", items.len()))
-}
-
-/// The value of one of the schema's enumerations.
-fn known<T: Copy>(value: ::gltf::json::validation::Checked<T>, what: &str) -> Fallible<T> {
-    match value {
-        ::gltf::json::validation::Checked::Valid(value) => Ok(value),
-        ::gltf::json::validation::Checked::Invalid => Err(format!("its {what} is not one that glTF defines")),
-    }
+    let order = hierarchy::in_order(&document, selection.scene)?;
+    let shown = order.iter().filter(|listed| listed.is_visible);
+    let used_meshes = shown.filter_map(|listed| Some(document.root.nodes[listed.index].mesh?.value())).collect();
+    let counted = meshes::count(&document, &used_meshes, variants::choose_in(&document, selection.variant)?)?;
+    let used_materials = counted.iter().map(|part| part.material).collect();
+    let images = textures::survey(&document, &used_materials)?;
+    let primitives = meshes::survey(&document, counted)?;
+    Ok(Box::new(move |assets| {
+        let textures = images.load(&document, assets)?;
+        let materials = used_materials.iter().map(|&index| (index, materials::load(&document, index, &textures)));
+        let mut model = Model::default();
+        let made = meshes::load(&document, primitives, &materials.collect(), &mut model.thin, assets)?;
+        let nodes = &order.iter().enumerate().map(|(place, listed)| (listed.index, place)).collect();
+        model.clips = animations::load(&document, &changes::Places { nodes, materials: made.materials })?;
+        nodes::fill(&mut model, &document, &order, nodes, &made.instances, assets).map(|()| model)
+    }))
 }

@@ -1,94 +1,82 @@
 use std::collections::HashMap;
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use antumbra_data::{Assets, Camera, Light, Orthographic};
-use antumbra_world::{Lamp, MeshInstance, Transform};
+use antumbra_data::{Anchor, Assets};
+use antumbra_world::{MeshInstance, Transform};
 use glam::{Affine3A, DAffine3, DQuat, DVec3, DVec4, Mat4, Quat, Vec3, Vec4, Vec4Swizzles};
-use gltf::json::extensions::scene::khr_lights_punctual::Type as LightType;
-use gltf::json::{Accessor, Index, Node, Root};
+use gltf::json::{Accessor, Index, Node};
 use serde::Deserialize;
 
 use super::accessor::{self, Wanted};
-use super::{Document, animations, extensions, item, known};
-use crate::choice::choose;
-use crate::defaults::SUN_RADIUS;
+use super::document::Document;
+use super::extensions;
+use super::hierarchy::Listed;
+use super::lookup::item;
+use super::optics::{lamp_on, lens_of};
 use crate::error::Fallible;
-use crate::model::{Model, ModelCamera, ModelNode, THINNEST, thickened};
+use crate::model::{Model, ModelCamera, ModelNode};
+use crate::scale::{THINNEST, thickened};
 
-/// glTF's lights have no size. This is a bulb's radius, in metres.
-const BULB_RADIUS: f32 = 0.03;
-
-/// A node's index in the file, and where its parent is in the same list.
-type Listed = (usize, Option<usize>);
-
-/// The nodes of the scene that is `wanted`, or of the file's own, or of its first. Each comes after its parent.
-pub(super) fn in_order(root: &Root, wanted: Option<&str>) -> Fallible<Vec<Listed>> {
-    let names: Vec<_> = root.scenes.iter().map(|scene| scene.name.as_deref()).collect();
-    let chosen = wanted.map(|wanted| choose("scene", wanted, &names)).transpose()?.map(|it| Index::new(it as u32));
-    let scene = chosen.or(root.scene).map(|index| item(&root.scenes, index, "scene")).transpose()?;
-    let roots = &scene.or(root.scenes.first()).ok_or("has no scene to draw")?.nodes;
-    let mut pending: Vec<_> = roots.iter().rev().map(|&index| (index, None)).collect();
-    let (mut order, mut is_listed) = (Vec::new(), vec![false; root.nodes.len()]);
-    while let Some((index, parent)) = pending.pop() {
-        let node = item(&root.nodes, index, "node")?;
-        if std::mem::replace(&mut is_listed[index.value()], true) {
-            return Err(format!("node {index} has two parents, or is its own ancestor"));
-        }
-        pending.extend(node.children.iter().flatten().rev().map(|&child| (child, Some(order.len()))));
-        order.push((index.value(), parent));
-    }
-    Ok(order)
-}
-
-pub(super) fn model(
+/// Gives the model its nodes and its cameras.
+pub(super) fn fill(
+    model: &mut Model,
     document: &Document,
     order: &[Listed],
+    places: &HashMap<usize, usize>,
     parts: &HashMap<usize, Vec<MeshInstance>>,
     assets: &Assets,
-) -> Fallible<Model> {
-    let root = &document.root;
-    let places = order.iter().enumerate().map(|(place, &(index, _))| (index, place)).collect();
-    let (mut model, mut worlds) =
-        (Model { clips: animations::load(document, &places)?, ..Model::default() }, Vec::new());
-    model.cameras = root.cameras.iter().map(|it| ModelCamera { name: it.name.clone(), placed: None }).collect();
-    for &(index, parent) in order {
-        let (node, transform) = (&root.nodes[index], transform_of(&root.nodes[index]));
-        let world = parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]) * transform.affine();
+) -> Fallible<()> {
+    let (root, source) = (&document.root, document.source);
+    model.cameras = root.cameras.iter().map(|camera| ModelCamera { name: camera.name.clone(), placed: None }).collect();
+    // `None` for a node that is nowhere.
+    let mut worlds = Vec::<Option<DAffine3>>::new();
+    for &Listed { index, parent, is_visible, is_hidden } in order {
+        let (node, named) = (&root.nodes[index], |cause: String| format!("node {index}: {cause}"));
+        let (transform, above) = (transform_of(node), parent.map_or(Some(DAffine3::IDENTITY), |parent| worlds[parent]));
+        let world = above.map(|above| above * transform.affine()).filter(is_within_reach);
+        if above.is_some() && world.is_none() {
+            source.flaw(
+                named("its transform is not finite, or leads too far".to_owned()),
+                "it is left out, with all below it",
+            );
+        }
         worlds.push(world);
-        let parts = node.mesh.and_then(|mesh| parts.get(&mesh.value())).cloned().unwrap_or_default();
-        let read = || {
-            if !world.as_affine3().is_finite() {
-                return Err("its transform is not finite".to_owned());
+        let mut made =
+            ModelNode { name: node.name.clone(), parent, is_hidden: is_visible && is_hidden, ..ModelNode::default() };
+        source.budget.entities.spend(1).map_err(named)?;
+        if world.is_some() {
+            made.transform = transform;
+            let camera = node.camera.map(|camera| item(&root.cameras, camera, "camera")).transpose().map_err(named);
+            let lens = source.tolerate(camera, "it is left out")?.flatten().and_then(lens_of);
+            if let Some((camera, lens)) = node.camera.zip(lens) {
+                model.cameras[camera.value()].placed.get_or_insert((model.nodes.len(), lens));
             }
-            let mesh_weights = node.mesh.and_then(|mesh| root.meshes[mesh.value()].weights.as_ref());
-            let weights = node.weights.as_ref().or(mesh_weights).into_iter().flatten().map(|&it| it.into()).collect();
-            let used_joints = || parts.iter().filter_map(|it| Some(assets.meshes.get(it.mesh)?.joint_count())).max();
-            let joints =
-                node.skin.map_or(Ok(Vec::new()), |it| joints_of(document, it, &places, used_joints().unwrap_or(0)))?;
-            document.source.budget.entities.spend(1 + parts.len() as u64)?;
-            let (copies, lamp) = (copies_of(document, node, parts.len())?, lamp_of(root, node)?);
-            let camera = node.camera.map(|it| item(&root.cameras, it, "camera")).transpose()?.and_then(lens_of);
-            Ok((
-                ModelNode {
-                    name: node.name.clone(),
-                    parent,
-                    transform,
-                    parts: parts.clone(),
-                    copies,
-                    joints,
-                    weights,
-                    lamp,
-                },
-                camera,
-            ))
-        };
-        let (made, camera) = read().map_err(|cause: String| format!("node {index}: {cause}"))?;
-        if let Some((index, camera)) = node.camera.zip(camera) {
-            model.cameras[index.value()].placed.get_or_insert((model.nodes.len(), camera));
+        }
+        if world.is_some() && is_visible {
+            made.parts = node.mesh.and_then(|mesh| parts.get(&mesh.value())).cloned().unwrap_or_default();
+            source.budget.entities.spend(made.parts.len() as u64).map_err(named)?;
+            let mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh.value()));
+            let weights = node.weights.as_ref().or(mesh.and_then(|mesh| mesh.weights.as_ref()));
+            made.weights = weights.into_iter().flatten().map(|&weight| weight.into()).collect();
+
+            let used = made.parts.iter().filter_map(|part| {
+                let thin =
+                    || model.thin.iter().find(|(mesh, _)| *mesh == part.mesh).map(|(_, thin)| thin.joint_count());
+                node.skin.and_then(|_| thin().or(Some(assets.meshes.get(part.mesh)?.joint_count())))
+            });
+            let joints = node.skin.map(|skin| joints_of(document, skin, places, used.max().unwrap_or(0))).transpose();
+            made.joints =
+                source.tolerate(joints.map_err(named), "it is drawn without its skin")?.flatten().unwrap_or_default();
+            let copies = copies_of(document, index, made.parts.len()).map_err(named);
+            made.copies = source.tolerate(copies, "it is drawn once")?.flatten();
+            made.lamp = source.tolerate(lamp_on(root, node).map_err(named), "that light is left out")?.flatten();
         }
         model.nodes.push(made);
     }
-    Ok(model)
+    Ok(())
+}
+
+fn is_within_reach(world: &DAffine3) -> bool {
+    world.as_affine3().is_finite() && world.translation.abs().max_element() <= Anchor::REACH
 }
 
 fn transform_of(node: &Node) -> Transform {
@@ -139,11 +127,12 @@ fn joints_of(
 }
 
 /// Those of `EXT_mesh_gpu_instancing`.
-fn copies_of(document: &Document, node: &Node, parts: usize) -> Fallible<Option<Vec<Transform>>> {
+fn copies_of(document: &Document, index: usize, parts: usize) -> Fallible<Option<Vec<Transform>>> {
     #[derive(Deserialize)]
     struct Instancing {
         attributes: HashMap<String, Index<Accessor>>,
     }
+    let node = &document.root.nodes[index];
     let found = extensions::find(node.extensions.as_ref().map(|it| &it.others), "EXT_mesh_gpu_instancing")?;
     let Some(Instancing { attributes }) = found else { return Ok(None) };
     let Some(&first) = attributes.values().min() else { return Ok(None) };
@@ -157,42 +146,13 @@ fn copies_of(document: &Document, node: &Node, parts: usize) -> Fallible<Option<
         read("TRANSLATION", Vec4::ZERO)?.into_iter().zip(read("ROTATION", Vec4::W)?).zip(read("SCALE", Vec4::ONE)?);
     let copy = |((translation, rotation), scale): ((Vec4, Vec4), Vec4)| {
         let rotation = DQuat::from_vec4(rotation.as_dvec4().normalize_or(DVec4::W));
-        let copy = Transform { translation: translation.xyz().as_dvec3(), rotation, scale: scale.xyz().as_dvec3() };
-        copy.affine().is_finite().then_some(copy).ok_or("an instance's transform is not finite".to_owned())
+        Transform { translation: translation.xyz().as_dvec3(), rotation, scale: thickened(scale.xyz().as_dvec3()) }
     };
-    parts.map(copy).collect::<Fallible<_>>().map(Some)
-}
-
-/// In its node's own space. `None` if it can make no picture.
-fn lens_of(source: &gltf::json::Camera) -> Option<Camera> {
-    let mut camera = Camera::default();
-    camera.eye = DVec3::ZERO;
-    match (&source.perspective, &source.orthographic) {
-        (Some(lens), _) => (camera.fov, camera.near) = (f64::from(lens.yfov).to_degrees(), lens.znear.into()),
-        (None, lens) => {
-            let (lens, far) = lens.as_ref().map(|it| (it, f64::from(it.zfar)))?;
-            camera.orthographic = Some(Orthographic { height: 2.0 * f64::from(lens.ymag.abs()), far });
-            // glTF lets this one be 0.
-            camera.near = f64::from(lens.znear).max(far * 1e-9);
-        }
+    let copies: Vec<_> = parts.map(copy).filter(|copy| is_within_reach(&copy.affine())).collect();
+    if (copies.len() as u64) < count {
+        document
+            .source
+            .flaw(format!("node {index}: an instance's transform is not finite"), "such instances are left out");
     }
-    camera.is_sound().then_some(camera)
-}
-
-fn lamp_of(root: &Root, node: &Node) -> Fallible<Option<Lamp>> {
-    let Some(reference) = node.extensions.as_ref().and_then(|it| it.khr_lights_punctual.as_ref()) else {
-        return Ok(None);
-    };
-    let lights = root.extensions.as_ref().and_then(|it| it.khr_lights_punctual.as_ref());
-    let source = item(lights.map_or(&[][..], |it| &it.lights), reference.light, "light")?;
-    let (intensity, range) = (Vec3::from(source.color) * source.intensity, source.range.filter(|&range| range > 0.0));
-    let range = range.unwrap_or(f32::INFINITY);
-    let [inner, outer] = source.spot.as_ref().map_or([0.0, FRAC_PI_4], |it| [it.inner_cone_angle, it.outer_cone_angle]);
-    let cone = [inner.min(outer), outer].map(|angle| angle.clamp(0.0, FRAC_PI_2));
-    let light = match known(source.type_, "light's type")? {
-        LightType::Directional => Light::directional(Vec3::Z, intensity).with_radius(SUN_RADIUS),
-        LightType::Point => Light::point(DVec3::ZERO, intensity, range).with_radius(BULB_RADIUS),
-        LightType::Spot => Light::spot(DVec3::ZERO, intensity, range, Vec3::NEG_Z, cone).with_radius(BULB_RADIUS),
-    };
-    if light.is_sound() { Ok(Some(Lamp(light))) } else { Err("its light is negative, or not finite".to_owned()) }
+    Ok(Some(copies))
 }

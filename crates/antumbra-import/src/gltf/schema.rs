@@ -52,6 +52,24 @@ pub(super) struct Extensions {
     pub(super) volume: Volume,
     #[serde(rename = "KHR_materials_dispersion")]
     pub(super) dispersion: Dispersion,
+    #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+    pub(super) glossy: Option<SpecularGlossiness>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct SpecularGlossiness {
+    pub(super) diffuse_factor: Option<[f32; 4]>,
+    pub(super) diffuse_texture: Option<Map>,
+    pub(super) specular_factor: Option<[f32; 3]>,
+    glossiness_factor: Option<f32>,
+    pub(super) specular_glossiness_texture: Option<Map>,
+}
+
+impl SpecularGlossiness {
+    pub(super) fn glossiness(&self) -> f32 {
+        self.glossiness_factor.unwrap_or(1.0).clamp(0.0, 1.0)
+    }
 }
 
 #[derive(Default, Deserialize)]

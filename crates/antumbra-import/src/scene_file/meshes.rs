@@ -12,7 +12,45 @@ use crate::error::Fallible;
 /// The most points in a profile or an outline. Filling an outline takes time with their square.
 const MOST_POINTS: usize = 4096;
 
-pub(super) fn make(described: &Described, budget: &Budget) -> Fallible<Mesh> {
+/// Counts a mesh against the limits without making it. Returns the vertices and the triangles that it spent, which are
+/// exact for the round shapes, and otherwise no more than it has.
+pub(super) fn survey(described: &Described, budget: &Budget) -> Fallible<[u64; 2]> {
+    let size = match described {
+        Described::Sphere { segments, .. } | Described::Torus { segments, .. } => {
+            let is_sphere = matches!(described, Described::Sphere { .. });
+            let (around, rings) = (u64::from(segments.0), u64::from(segments.0 / 2).max(if is_sphere { 2 } else { 3 }));
+            [(around + 1) * (rings + 1), 2 * around * (rings - u64::from(is_sphere))]
+        }
+        // Their rings do not depend on their segments, so the coarsest form tells how many there are.
+        Described::Cylinder { segments, .. } | Described::Cone { segments, .. } | Described::Lathe { segments, .. } => {
+            let ([vertices, triangles], around) = (size_of(&shape(described, Some(3))?), u64::from(segments.0));
+            [vertices / 4 * (around + 1), triangles / 3 * around]
+        }
+        Described::Arch { segments, .. } => [4, 4].map(|each| each * u64::from(segments.0)),
+        // These are no larger than their own text.
+        Described::Plane { .. } | Described::Box { .. } | Described::Extrude { .. } | Described::Triangles { .. } => {
+            [0; 2]
+        }
+    };
+    spend(size, budget).map(|()| size)
+}
+
+/// `spent` is what [`survey`] returned.
+pub(super) fn make(described: &Described, spent: [u64; 2], budget: &Budget) -> Fallible<Mesh> {
+    let mesh = shape(described, None)?;
+    spend([0, 1].map(|kind| size_of(&mesh)[kind].saturating_sub(spent[kind])), budget).map(|()| mesh)
+}
+
+fn size_of(mesh: &Mesh) -> [u64; 2] {
+    [mesh.vertices().len() as u64, mesh.triangles().len() as u64]
+}
+
+fn spend([vertices, triangles]: [u64; 2], budget: &Budget) -> Fallible<()> {
+    budget.vertices.spend(vertices).and_then(|()| budget.triangles.spend(triangles))
+}
+
+/// `around` stands in for the segments of a shape that is turned from a profile.
+fn shape(described: &Described, around: Option<u32>) -> Fallible<Mesh> {
     let length = |value: &Positive| value.0 as f32;
     let points = |points: Vec<(f64, f64)>| match points.len() {
         2..=MOST_POINTS => Ok(points.into_iter().map(|(x, y)| vec2(x as f32, y as f32)).collect::<Vec<_>>()),
@@ -24,15 +62,15 @@ pub(super) fn make(described: &Described, budget: &Budget) -> Fallible<Mesh> {
         Described::Sphere { radius, segments } => shapes::sphere(length(radius), segments.0),
         Described::Cylinder { radius, height, segments } => {
             let (r, y) = (length(radius), length(height) / 2.0);
-            shapes::lathe(&[vec2(0.0, -y), vec2(r, -y), vec2(r, y), vec2(0.0, y)], segments.0)
+            shapes::lathe(&[vec2(0.0, -y), vec2(r, -y), vec2(r, y), vec2(0.0, y)], around.unwrap_or(segments.0))
         }
         Described::Cone { radius, height, segments } => {
             let (r, y) = (length(radius), length(height) / 2.0);
-            shapes::lathe(&[vec2(0.0, -y), vec2(r, -y), vec2(0.0, y)], segments.0)
+            shapes::lathe(&[vec2(0.0, -y), vec2(r, -y), vec2(0.0, y)], around.unwrap_or(segments.0))
         }
         Described::Torus { radius, tube, segments } => shapes::torus(length(radius), length(tube), segments.0),
         Described::Lathe { profile, segments } => {
-            shapes::lathe(&points(profile.iter().map(|(x, y)| (x.0, y.0)).collect())?, segments.0)
+            shapes::lathe(&points(profile.iter().map(|(x, y)| (x.0, y.0)).collect())?, around.unwrap_or(segments.0))
         }
         Described::Extrude { outline, depth } => {
             shapes::extrude(&points(outline.iter().map(|(x, y)| (x.0, y.0)).collect())?, length(depth))
@@ -50,10 +88,7 @@ pub(super) fn make(described: &Described, budget: &Budget) -> Fallible<Mesh> {
             )
         }
     };
-    let mesh = made.map_err(|error| error.to_string())?;
-    // The format's own limits keep any one mesh small enough to count afterward.
-    budget.vertices.spend(mesh.vertices().len() as u64)?;
-    budget.triangles.spend(mesh.triangles().len() as u64).map(|()| mesh)
+    made.map_err(|error| error.to_string())
 }
 
 /// A wall that stands on y = 0, around an opening with a round top.

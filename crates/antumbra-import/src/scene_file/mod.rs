@@ -1,8 +1,11 @@
 //! Scene files. `format` is what they hold, and docs/scene-format.md is its manual.
 
+mod fault;
 mod format;
 mod library;
+mod materials;
 mod meshes;
+mod named;
 mod patterns;
 mod placement;
 mod random;
@@ -14,35 +17,18 @@ mod textures;
 use antumbra_data::Sky;
 use antumbra_world::{CameraKey, CameraPath, Stage};
 
-use self::format::{Name, Positive, SceneFile};
+use self::fault::Fault;
+use self::format::{Positive, SceneFile};
 use self::library::Library;
-use crate::files::{Source, text_of};
-use crate::framing::Extent;
-use crate::images::decode_environment;
+use crate::files::Source;
+use crate::framing::{Extent, emptiness};
+use crate::images::environment::decode_environment;
 use crate::{Effects, ImportError, Scene, defaults};
-
-/// What is wrong with a scene that has been parsed.
-#[derive(Debug)]
-struct Fault {
-    /// The address in memory of the name that it concerns, which lies within the file's text.
-    address: Option<usize>,
-    cause: String,
-}
-
-impl Fault {
-    fn at(name: &Name, cause: impl ToString) -> Self {
-        Self { address: name.address, cause: cause.to_string() }
-    }
-
-    fn anywhere(cause: impl ToString) -> Self {
-        Self { address: None, cause: cause.to_string() }
-    }
-}
 
 pub(crate) fn open(source: Source) -> Result<Scene, ImportError> {
     let refuse = |position, cause| ImportError { file: source.path.to_owned(), position, cause };
     let bytes = source.bytes().map_err(|cause| refuse(None, cause))?;
-    let text = text_of(&bytes).map_err(|cause| refuse(None, cause))?;
+    let text = source.text_of(&bytes).map_err(|cause| refuse(None, cause))?;
     let file = text::parse(&text).map_err(|(position, cause)| refuse(position, cause))?;
     build(&file, source).map_err(|fault| refuse(fault.address.and_then(|it| text::position_of(&text, it)), fault.cause))
 }
@@ -66,10 +52,18 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
         stage.viewpoint_mut().path = CameraPath::new(path.collect());
         key.target.0
     } else {
-        let extent = Extent::at(&mut stage, [file.golden_time.0], source.importer);
+        let (extent, flaw) = match source.importer.camera_overridden {
+            true => (Extent::at(&mut stage, &[file.golden_time.0], source.importer), None),
+            false => emptiness::framed(&mut stage, &[file.golden_time.0], source.importer),
+        };
+        flaw.into_iter().for_each(|[cause, remedy]| source.flaw(cause, remedy));
         stage.viewpoint_mut().camera = extent.camera();
         extent.centre()
     };
+    let is_drawn = |node: &format::Node| node.mesh.is_some() || node.sdf.is_some() || node.model.is_some();
+    if file.sky.is_none() && source.importer.environment.is_none() && !file.all_nodes().any(is_drawn) {
+        source.notice("has nothing to draw; the picture is empty");
+    }
     let has_despawns = file.all_nodes().any(|node| node.until.is_some());
     Ok(Scene {
         stage,
@@ -100,8 +94,8 @@ fn sky_of(described: &format::Sky, source: Source) -> Result<Sky, Fault> {
     let mut sky = Sky::new(zenith, horizon, ground);
     sky.occlusion_reach = described.occlusion_reach.map_or(usual.occlusion_reach, |reach| reach.0 as f32);
     if let Some(file) = &described.file {
-        let environment =
-            source.read_beside(&file.text).and_then(|bytes| decode_environment(&bytes, brightness, source.budget));
+        let own = Source { path: &source.beside(&file.text), ..source };
+        let environment = source.read_beside(&file.text).and_then(|bytes| decode_environment(&bytes, brightness, own));
         sky.environment = Some(environment.map_err(|cause| Fault::at(file, cause))?.into());
     }
     Ok(sky)

@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 
 use super::format::{self, Node, Positive, Repeat, Vary, Vector};
 use super::random::Random;
-use crate::model::thickened;
+use crate::scale::thickened;
 
 /// What chance decides about a node. Each has a step of its own on the node's path, and the numbers are part of the format.
 #[derive(Clone, Copy)]

@@ -6,9 +6,9 @@ use antumbra_data::{MaterialId, Sdf};
 use antumbra_sdf::{Blend, Bounds, CustomShape, Join, Node, Relief};
 use glam::{Affine3A, BVec3, DAffine3, DVec3, Vec3};
 
-use super::Fault;
-use super::format::{self, Copies, Name, Place, Positive};
-use super::library::Named;
+use super::fault::Fault;
+use super::format::{self, Copies, MOST_LEVELS, Name, Place, Positive};
+use super::named::Named;
 
 /// What the trees of one file are made with.
 pub(super) struct Workshop<'a> {
@@ -22,6 +22,9 @@ impl Workshop<'_> {
     /// Its material 0 is that of the parts that name none.
     pub(super) fn make(&self, name: &Name, root: &format::Sdf) -> Result<Sdf, Fault> {
         let mut used = vec![self.default_material];
+        if root.levels() > MOST_LEVELS {
+            return Err(Fault::at(name, format!("its parts nest more than {MOST_LEVELS} deep")));
+        }
         let mut tree = self.node(root, name, &mut used)?;
         if root.name.is_none() {
             tree = tree.named(&name.text);

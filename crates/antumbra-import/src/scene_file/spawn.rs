@@ -7,22 +7,27 @@ use antumbra_world::{Expires, Lamp, MeshInstance, Motion, SdfInstance, Stage, Tr
 use bevy_ecs::prelude::Entity;
 use glam::DVec3;
 
-use super::Fault;
-use super::format::{Amount, Color, HalfAngle, Light, Name, Node, Positive, SceneFile};
+use super::fault::Fault;
+use super::format::{Amount, Color, HalfAngle, Light, MOST_LEVELS, Name, Node, Positive, SceneFile};
 use super::library::Library;
 use super::placement::{self, Draw};
 use super::random::Random;
 use crate::budget::Budget;
+use crate::casting::{Casting, spawn_under};
 use crate::defaults::SUN_RADIUS;
-use crate::model::{Casting, spawn_under};
-
-const MOST_LEVELS: u32 = 128;
 
 /// Refuses a scene that would unfold to too much, or for ever, before any of it is spawned.
 pub(super) fn check_size(file: &SceneFile, library: &Library, budget: &Budget) -> Result<(), Fault> {
     let mut measure = Measure { library, prefabs: HashMap::new() };
     let sizes = file.nodes.iter().map(|node| measure.node(node, 0)).collect::<Result<Vec<_>, _>>()?;
+    if sizes.iter().any(|size| size.levels > MOST_LEVELS) {
+        return Err(Fault::anywhere(too_deep()));
+    }
     budget.entities.check(sizes.iter().map(|size| size.entities).fold(0, u64::saturating_add)).map_err(Fault::anywhere)
+}
+
+fn too_deep() -> String {
+    format!("nodes and prefabs nest more than {MOST_LEVELS} deep")
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,7 +49,7 @@ impl<'a> Measure<'a> {
             |nodes: &'a [Node]| nodes.iter().map(|it| self.node(it, level + 1)).collect::<Result<Vec<_>, _>>();
         let (mut parts, choices) = (sizes(&node.children)?, sizes(&node.one_of)?);
         parts.extend(node.prefab.as_ref().map(|name| self.prefab(name, level + 1)).transpose()?);
-        let model = self.library.models.get(node.model.as_ref()).map_or(0, |model| model.entity_count());
+        let model = self.library.model_of(node).map_or(0, |model| model.entity_count());
         let choice = choices.iter().map(|size| size.entities).max().unwrap_or(0);
         let each = parts.iter().map(|size| size.entities).chain([model, choice]).fold(1, u64::saturating_add);
         let entities = node.repeat.map_or(each, |repeat| each.saturating_mul(repeat.count()).saturating_add(1));
@@ -64,7 +69,7 @@ impl<'a> Measure<'a> {
             }
         };
         if level + size.levels > MOST_LEVELS {
-            return Err(Fault::at(name, format!("nodes and prefabs nest more than {MOST_LEVELS} deep")));
+            return Err(Fault::at(name, too_deep()));
         }
         Ok(size)
     }
@@ -130,7 +135,7 @@ impl Spawner<'_> {
             let random = random.for_the(Draw::Contents).at(index);
             inner.inspect(|inner| self.node(inner, Above { entity: Some(entity), material, random }));
         }
-        if let Some(model) = library.models.get(node.model.as_ref()) {
+        if let Some(model) = library.model_of(node) {
             let clips = &model.clips(node.animation.as_ref().map(|name| &*name.text)).unwrap_or_default();
             let phase = placement::phase(node, random);
             model.spawn(self.stage, Casting { parent: Some(entity), material, clips, phase });

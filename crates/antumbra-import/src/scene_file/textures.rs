@@ -9,7 +9,7 @@ use super::patterns::{self, Sample};
 use super::random::Random;
 use crate::error::Fallible;
 use crate::files::Source;
-use crate::images::decode_image;
+use crate::images::{Encoded, shrunk};
 
 /// How high a pattern stands unless it says, as a share of the texture's width.
 const USUAL_RELIEF: f64 = 0.01;
@@ -22,16 +22,29 @@ pub(super) enum Role {
     Normal,
 }
 
-pub(super) fn make(described: &format::Texture, role: Role, source: Source) -> Fallible<Texture> {
+/// Counts a texture against the limits, from its header. Returns its file's bytes, which are none for a pattern.
+pub(super) fn survey(described: &format::Texture, source: Source) -> Fallible<Vec<u8>> {
+    let Some(file) = &described.file else {
+        return source.budget.texels.spend(u64::from(described.size.0).pow(2)).map(|()| Vec::new());
+    };
+    let bytes = source.read_beside(&file.text)?;
+    Encoded { bytes: &bytes, name: &file.text }.measure(source.budget).map(|()| bytes)
+}
+
+/// From what [`survey`] returned.
+pub(super) fn make(described: &format::Texture, bytes: &[u8], role: Role, source: Source) -> Fallible<Texture> {
     let color_space = if role == Role::Color { ColorSpace::Srgb } else { ColorSpace::Linear };
-    let mut texture = match (&described.file, described.pattern) {
-        (Some(file), None) => decode_image(&source.read_beside(&file.text)?, color_space, source.budget)?,
-        (None, Some(pattern)) => {
-            source.budget.texels.spend(u64::from(described.size.0).pow(2))?;
-            let texels = paint(described, pattern, role).into_flattened();
-            Texture::new([described.size.0; 2], texels, color_space).map_err(|error| error.to_string())?
+    let mut texture = match described.pattern {
+        None => {
+            let name = described.file.as_ref().map_or("", |file| &file.text);
+            Encoded { bytes, name }.decode(color_space, source.importer)?
         }
-        _ => return Err("a texture has either a `file` or a `pattern`".to_owned()),
+        Some(pattern) => {
+            let texels = paint(described, pattern, role).into_flattened();
+            let texture =
+                Texture::new([described.size.0; 2], texels, color_space).map_err(|error| error.to_string())?;
+            shrunk(texture, source.importer.max_texture_size)
+        }
     };
     texture.sampler.wrap = [match described.wrap {
         format::Wrap::Repeat => Wrap::Repeat,

@@ -3,6 +3,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::{Mat4, Vec3};
 use serde_json::json;
 
+use crate::drawn::Drawn;
 use crate::gltf::Gltf;
 use crate::{assert_refused, positions};
 
@@ -129,7 +130,7 @@ fn the_camera_frames_a_whole_animation_or_rides_its_own_node() {
 }
 
 #[test]
-fn a_broken_animation_or_skin_is_refused_by_its_cause() {
+fn a_broken_animation_or_skin_is_refused_by_its_cause_when_strict() {
     for (values, cause) in [
         (&[0.0; 4][..], "has 2 numbers for each key, and not 3"),
         (&[f32::NAN; 6], "not finite"),
@@ -137,13 +138,35 @@ fn a_broken_animation_or_skin_is_refused_by_its_cause() {
     ] {
         let mut file = Gltf::new();
         animate(&mut file, (0, "scale"), "LINEAR", ("SCALAR", values));
-        assert_refused(file.at(0.0), cause);
+        assert_refused(file.strictly().at(0.0), cause);
     }
     for (joints, cause) in
         [(json!([1]), "uses 2 joints, but skin 0 has 1"), (json!([1, 7]), "joint 1 of skin 0 is not in the scene")]
     {
         let mut file = skinned();
         file.json["skins"][0]["joints"] = joints;
-        assert_refused(file.at(0.0), cause);
+        assert_refused(file.strictly().at(0.0), cause);
     }
+}
+
+#[test]
+fn a_broken_channel_leaves_its_node_at_rest() {
+    let mut file = Gltf::new();
+    animate(&mut file, (0, "scale"), "LINEAR", ("VEC3", &[f32::NAN; 6]));
+    assert_eq!(Drawn::at(file.open(), 1.0).warned(&["animation 0: sampler 0"]).bounds()[1], [1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn an_animated_scale_with_one_zero_flattens_and_does_not_hide() {
+    let mut file = Gltf::new();
+    animate(&mut file, (0, "scale"), "LINEAR", ("VEC3", &[2.0, 2.0, 0.0, 2.0, 2.0, 0.0]));
+    let drawn = Drawn::at(file.open(), 1.0).warned(&[]);
+    assert!(!drawn.frame.writes[0].1.pose.is_collapsed() && drawn.bounds()[1] == [2.0, 2.0, 0.0]);
+}
+
+#[test]
+fn a_skin_is_drawn_though_its_own_node_is_scaled_to_nothing() {
+    let mut file = skinned();
+    file.json["nodes"][0]["scale"] = json!([0, 0, 0]);
+    assert_eq!(Drawn::at(file.open(), 0.0).warned(&[]).bounds(), [[0.0; 3], [1.0, 1.0, 0.0]]);
 }

@@ -203,8 +203,9 @@ fn what_is_scaled_to_nothing_or_has_no_triangles_neither_shows_nor_moves_the_cam
 #[test]
 fn what_a_file_requires_and_we_lack_is_refused_with_advice() {
     let mut file = Gltf::new();
-    file.json["extensionsRequired"] = json!(["KHR_materials_unlit", "KHR_materials_pbrSpecularGlossiness"]);
-    assert_refused(file.at(0.0), "needs KHR_materials_pbrSpecularGlossiness, which Antumbra lacks; convert it with");
+    file.json["extensionsRequired"] = json!(["KHR_materials_unlit", "VENDOR_fur"]);
+    file.json["materials"][0]["extensions"] = json!({"VENDOR_fur": {}});
+    assert_refused(file.at(0.0), "needs VENDOR_fur, which Antumbra lacks; export it without");
     file.json["asset"] = json!({"version": "2.1", "minVersion": "2.1"});
     assert_refused(file.at(0.0), "needs a reader of glTF 2.1");
 }

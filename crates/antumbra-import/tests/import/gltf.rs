@@ -29,10 +29,16 @@ impl Gltf {
     /// The same, with an image file as its base colour.
     pub(crate) fn textured(image: &[u8]) -> Self {
         let mut file = Self::new();
+        file.attribute("TEXCOORD_0", "VEC2", &[0.0, 0.0, 1.0, 0.0, 0.0, 1.0]);
         file.push("images", json!({"uri": data_uri(image)}));
         file.push("textures", json!({"source": 0}));
         file.json["materials"][0] = json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}});
         file
+    }
+
+    pub(crate) fn strictly(mut self) -> Self {
+        self.importer.strict = true;
+        self
     }
 
     /// Adds to one of the top-level lists, and returns the index.

@@ -78,3 +78,53 @@ fn a_model_that_is_one_long_chain_can_be_drawn_and_despawned() {
     };
     assert_eq!([at(0), at(2)], [vec![[50_000.0, 0.0, 0.0]], vec![]]);
 }
+
+/// They are headers alone, so decoding any would give another error.
+#[test]
+fn nine_of_the_largest_images_are_refused_from_their_headers() {
+    let header = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16384 +X 16384\n";
+    let file = Gltf::textured(header).json.to_string();
+    let names: Vec<_> = (0..9).map(|number| format!("{number}.gltf")).collect();
+    let list = |item: &dyn Fn(&String) -> String| names.iter().map(item).collect::<String>();
+    let models = format!("nodes: [{}]", list(&|name| format!("(model: {name:?}),")));
+    let textures = list(&|name| format!(r#"{name:?}: (file: "a.hdr"),"#));
+    let materials = list(&|name| format!("{name:?}: (color_texture: {name:?}),"));
+    for fields in [models, format!("textures: {{{textures}}}, materials: {{{materials}}}")] {
+        let text = format!("(version: 1, {fields})");
+        let mut files = vec![("a.ron", text.as_bytes()), ("a.hdr", header)];
+        files.extend(names.iter().map(|name| (name.as_str(), file.as_bytes())));
+        assert_refused(open(&files), "2415919104 texels or more");
+    }
+}
+
+/// The first mesh cannot be made, so making any would give another error.
+#[test]
+fn meshes_past_the_limit_are_refused_from_their_counts() {
+    let balls: String = (0..70).map(|number| format!(r#""b{number}": Sphere(radius: 1, segments: 1024),"#)).collect();
+    let first = r#""a": Triangles(points: [], faces: [(0, 1, 2)])"#;
+    assert_refused(scene(&format!("meshes: {{{first}, {balls}}}")), "triangles or more; the limit is 67108864");
+}
+
+#[test]
+fn nodes_and_unions_nest_128_deep_and_no_deeper() {
+    let nested = |field: &str, innermost: &str, levels: usize| {
+        format!("({field}: [").repeat(levels - 1) + innermost + &"])".repeat(levels - 1)
+    };
+    let nodes = |levels| {
+        scene(&format!(
+            r#"meshes: {{"a": Sphere(radius: 1)}}, nodes: [{}]"#,
+            nested("children", r#"(mesh: "a")"#, levels)
+        ))
+    };
+    assert_eq!(nodes(128).unwrap().writes.len(), 1);
+    assert_refused(nodes(129), "more than 128 deep");
+    let ball = "(shape: Sphere(radius: 1))";
+    for join in ["union", "smooth: 0.1, union", "at: (0, 0.01, 0), round: 0.001, union", "intersection"] {
+        let unions = |levels: usize| {
+            let tree = format!("({join}: [{ball}, ").repeat(levels - 1) + ball + &"])".repeat(levels - 1);
+            scene(&format!(r#"sdfs: {{"a": {tree}}}, nodes: [(sdf: "a")]"#))
+        };
+        assert_eq!(unions(128).unwrap().sdfs.len(), 1, "{join}");
+        assert_refused(unions(129), "more than 128 deep");
+    }
+}

@@ -3,27 +3,33 @@
 
 mod animations;
 mod blob_trees;
+#[cfg(any(feature = "draco", feature = "ktx2"))]
+mod compression;
+mod drawn;
 mod extensions;
+#[cfg(feature = "fbx")]
+mod fbx;
+mod flaws;
 mod frozen;
 mod gltf;
 mod limits;
+mod materials;
 mod models;
+#[cfg(feature = "obj")]
+mod obj;
+#[cfg(feature = "ply")]
+mod ply;
+mod pointers;
 mod scene_files;
 mod sdfs;
-
-use std::io::ErrorKind;
-use std::path::Path;
+#[cfg(feature = "stl")]
+mod stl;
 
 use antumbra_data::FrameData;
-use antumbra_import::Importer;
 
-/// Opens the first of some named files, and returns its frame at its golden time, or the error as it prints.
+/// Opens the first of some named files strictly, and returns its frame at its golden time, or the error as it prints.
 fn open(files: &[(&str, &[u8])]) -> Result<FrameData, String> {
-    let read = |path: &Path| {
-        let file = files.iter().find(|(name, _)| Path::new(name) == path);
-        file.map(|(_, bytes)| bytes.to_vec()).ok_or(ErrorKind::NotFound.into())
-    };
-    let mut scene = Importer::default().open_with(files[0].0.as_ref(), &read).map_err(|error| error.to_string())?;
+    let mut scene = drawn::scene_of(&drawn::importer(|importer| importer.strict = true), files)?;
     scene.stage.seek(scene.golden_time);
     Ok(scene.stage.prepare().clone())
 }
@@ -34,7 +40,7 @@ fn positions(frame: &FrameData) -> Vec<[f64; 3]> {
 }
 
 #[track_caller]
-fn assert_refused(opened: Result<FrameData, String>, expected: &str) {
+fn assert_refused<T>(opened: Result<T, String>, expected: &str) {
     let message = opened.err().unwrap_or_else(|| panic!("it opened, and did not say {expected:?}"));
     assert!(message.contains(expected), "{message:?} does not say {expected:?}");
 }

@@ -1,6 +1,7 @@
 use antumbra_data::FrameData;
 use serde_json::{Value, json};
 
+use crate::drawn::Drawn;
 use crate::gltf::Gltf;
 use crate::{assert_refused, open, positions};
 
@@ -68,16 +69,16 @@ fn strips_and_fans_keep_their_winding() {
 }
 
 #[test]
-fn a_broken_model_is_refused_by_its_cause() {
+fn a_broken_model_is_refused_by_its_cause_when_strict() {
     let cases = [
         ("/asset/version", json!("1.0"), "export it as glTF 2.0"),
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "needs KHR_draco_mesh_compression"),
+        ("/extensionsRequired", json!(["VENDOR_fur"]), "requires VENDOR_fur"),
         ("/accessors/0/count", json!(2), "a triangle uses vertex 2, but there are only 2"),
         ("/accessors/0/count", json!(5), "run past the end of buffer view 0"),
         ("/accessors/0/count", json!(1_u64 << 40), "run past the end"),
         ("/accessors/1/count", json!(1_u64 << 40), "triangles or more; the limit is"),
         ("/bufferViews/0/byteLength", json!(99), "cut short"),
-        ("/nodes/1/mesh", json!("0"), "nodes[1].mesh: invalid type"),
+        ("/nodes/1/mesh", json!("0"), "node 1: mesh: invalid type"),
         ("/nodes/1/mesh", json!(3), "there is no mesh 3"),
         ("/nodes/0/children", json!([0]), "its own ancestor"),
         ("/nodes/0/scale", json!([1e39, 1, 1]), "not finite"),
@@ -86,19 +87,6 @@ fn a_broken_model_is_refused_by_its_cause() {
         ("/buffers/0/uri", json!("https://example.invalid/a.bin"), "is not a file"),
     ];
     cases.into_iter().for_each(|(pointer, value, message)| assert_refused(edited(&[(pointer, value)]), message));
-}
-
-#[test]
-fn numbers_that_are_not_finite_and_images_that_do_not_decode_are_refused() {
-    for number in [f32::NAN, f32::INFINITY] {
-        let mut file = Gltf::new();
-        file.attribute("POSITION", "VEC3", &[0.0, 0.0, 0.0, 1.0, number, 0.0, 0.0, 1.0, 0.0]);
-        assert_refused(file.at(0.0), "mesh 0: vertex 1 holds a number that is not finite");
-    }
-    let png = include_bytes!("../../../../tools/fixtures/version-1/texels.png");
-    for bytes in [&png[..50], b"<html>"] {
-        assert_refused(Gltf::textured(bytes).at(0.0), "image 0: not a PNG, JPEG or WebP image that can be decoded");
-    }
 }
 
 #[test]
@@ -141,4 +129,17 @@ fn a_model_is_framed_whole_in_an_upright_picture() {
         (seen.x / seen.z).abs() / (0.25 * camera.view_height() / 2.0)
     });
     assert!(across.iter().all(|it| (0.8..1.0).contains(it)), "{across:?}");
+}
+
+#[test]
+fn points_and_lines_become_small_closed_solids_that_show_their_colour() {
+    for (mode, triangles) in [(0, 24), (1, 8), (2, 24), (3, 16)] {
+        let mut file = Gltf::new();
+        file.json["meshes"][0]["primitives"][0]["mode"] = mode.into();
+        let drawn = Drawn::at(file.open(), 0.0).warned(&[]);
+        assert_eq!((drawn.triangles.len(), drawn.materials[0].unlit), (triangles, true), "mode {mode}");
+        let volume: f32 = drawn.triangles.iter().map(|[a, b, c]| a.position.dot(b.position.cross(c.position))).sum();
+        assert!(volume > 0.0 && drawn.area().length() < 1e-6, "mode {mode}");
+        assert!((0.001..0.02).contains(&drawn.bounds()[1][2]), "mode {mode}: {:?}", drawn.bounds());
+    }
 }

@@ -1,6 +1,6 @@
 use serde::Deserialize;
 
-use super::Relief;
+use super::sdfs::Relief;
 use super::values::*;
 
 /// Either a `file` or a `pattern`.

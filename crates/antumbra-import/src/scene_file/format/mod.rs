@@ -13,6 +13,8 @@ pub(super) use self::sdfs::*;
 pub(super) use self::values::*;
 
 pub(super) const VERSION: u32 = 1;
+/// How deep nodes and prefabs may nest, and so may the parts of an SDF.
+pub(super) const MOST_LEVELS: u32 = 128;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename = "Scene", deny_unknown_fields)]

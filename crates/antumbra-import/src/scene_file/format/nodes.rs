@@ -18,6 +18,7 @@ pub(crate) struct Node {
     pub(crate) materials: Vec<Name>,
     pub(crate) model: Option<Name>,
     pub(crate) animation: Option<Name>,
+    pub(crate) variant: Option<Name>,
     pub(crate) sdf: Option<Name>,
     pub(crate) light: Option<Light>,
     pub(crate) prefab: Option<Name>,

@@ -29,6 +29,14 @@ pub(crate) struct Sdf {
     pub(crate) name: Option<Name>,
 }
 
+impl Sdf {
+    /// How deep its parts nest, counting itself.
+    pub(crate) fn levels(&self) -> u32 {
+        let parts = [&self.union, &self.subtraction, &self.intersection].into_iter().flatten().flatten();
+        1 + parts.map(Self::levels).max().unwrap_or(0)
+    }
+}
+
 /// A shape whose numbers have been checked.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "antumbra_sdf::Shape")]

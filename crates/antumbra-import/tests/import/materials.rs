@@ -1,0 +1,94 @@
+//! Materials that are converted or chosen, and their textures.
+
+use antumbra_data::Map;
+use glam::{Vec2, Vec3};
+use serde_json::json;
+
+use crate::assert_refused;
+use crate::drawn::{Drawn, png};
+use crate::gltf::Gltf;
+
+#[test]
+fn specular_glossiness_becomes_a_dielectric_that_reflects_as_much() {
+    let mut file = Gltf::textured(&png(&[[10, 20, 30, 102]]));
+    file.json["materials"][0]["extensions"] = json!({"KHR_materials_pbrSpecularGlossiness": {
+        "diffuseFactor": [0.5, 0.25, 0, 1], "specularFactor": [1, 0.5, 0], "glossinessFactor": 0.5,
+    }});
+    let plain = file.first_at(0.0).1;
+    assert_eq!((plain.color.to_array(), plain.maps.color), ([0.5, 0.25, 0.0, 1.0], None));
+    assert_eq!((plain.metallic, plain.roughness, plain.specular_color * 0.04), (0.0, 0.5, Vec3::new(1.0, 0.5, 0.0)));
+
+    file.json["materials"][0]["extensions"]["KHR_materials_pbrSpecularGlossiness"]["specularGlossinessTexture"] =
+        json!({"index": 0});
+    let drawn = Drawn::at(file.open(), 0.0).warned(&[]);
+    let material = drawn.materials[0];
+    assert_eq!((material.roughness, drawn.texture(material.maps.metallic_roughness).texels()[1]), (1.0, 204));
+    assert_eq!(drawn.texture(material.maps.specular_color).texels()[..3], [10, 20, 30]);
+}
+
+#[test]
+fn a_variant_is_chosen_by_the_caller_or_by_a_scene_files_node() {
+    let mut file = Gltf::new();
+    file.push("materials", json!({"pbrMetallicRoughness": {"metallicFactor": 0.25}}));
+    file.json["extensions"] = json!({"KHR_materials_variants": {"variants": [{"name": "Plain"}, {"name": "Navy"}]}});
+    let mappings = json!({"mappings": [{"material": 1, "variants": [1]}]});
+    file.json["meshes"][0]["primitives"][0]["extensions"] = json!({"KHR_materials_variants": mappings});
+    for (wanted, metallic) in [(None, 1.0), (Some("Plain"), 1.0), (Some("navy"), 0.25), (Some("1"), 0.25)] {
+        file.importer.variant = wanted.map(str::to_owned);
+        assert_eq!(file.first_at(0.0).1.metallic, metallic);
+    }
+    file.importer.variant = Some("Red".to_owned());
+    assert_refused(file.open(), r#"has no variant "Red"; it has 0 "Plain", 1 "Navy""#);
+
+    let scene = br#"(version: 1, nodes: [(model: "b.gltf"), (model: "b.gltf", variant: "Navy")])"#;
+    let drawn = Drawn::of(&[("a.ron", scene), ("b.gltf", file.json.to_string().as_bytes())]);
+    assert_eq!([drawn.materials[0].metallic, drawn.materials[1].metallic], [1.0, 0.25]);
+}
+
+/// A square whose colour, emission and occlusion take three sets.
+fn on_three_sets(sets: [[Vec2; 4]; 3]) -> Drawn {
+    let mut file = Gltf::textured(&png(&[[0; 4]]));
+    file.attribute("POSITION", "VEC3", bytemuck::cast_slice(&SQUARE.map(|corner| corner.extend(0.0))));
+    for (set, uvs) in sets.iter().enumerate() {
+        file.attribute(&format!("TEXCOORD_{set}"), "VEC2", bytemuck::cast_slice(uvs));
+    }
+    file.json["meshes"][0]["primitives"][0]["mode"] = 5.into();
+    file.json["materials"][0]["emissiveTexture"] = json!({"index": 0, "texCoord": 1});
+    file.json["materials"][0]["occlusionTexture"] = json!({"index": 0, "texCoord": 2});
+    Drawn::at(file.open(), 0.0)
+}
+
+const SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
+
+#[test]
+fn a_third_set_of_coordinates_is_drawn_if_it_is_a_transform_of_another_and_is_else_warned_of() {
+    let bent = |by: f32| SQUARE.map(|uv| uv + uv.x * uv.y * by);
+    let sets = [SQUARE, bent(1.0), bent(1.0).map(|uv| uv.perp() * 3.0 + 0.5)];
+    let drawn = on_three_sets(sets).warned(&[]);
+    let maps = drawn.materials[0].maps;
+    for (map, uvs) in [maps.color, maps.emissive, maps.occlusion].map(Option::<Map>::unwrap).iter().zip(sets) {
+        let found = SQUARE.map(|corner| map.uv_of(&drawn.corner_at(corner.extend(0.0).into())));
+        assert!(found.iter().zip(uvs).all(|(found, uv)| found.abs_diff_eq(uv, 1e-5)), "{found:?}");
+    }
+    let unlike = on_three_sets([SQUARE, bent(1.0), bent(-0.25)]).warned(&["without the textures on TEXCOORD_2"]);
+    assert_eq!(unlike.materials[0].maps.occlusion, None);
+}
+
+#[test]
+fn a_texture_is_shrunk_to_the_largest_size_by_its_mean_in_linear_light() {
+    let mut file = Gltf::textured(&png(&[[0; 4], [255; 4], [9; 4], [9; 4]]));
+    let mut texels_within = |side: u32| {
+        file.importer.max_texture_size = side.try_into().ok();
+        let drawn = Drawn::at(file.open(), 0.0);
+        drawn.texture(drawn.materials[0].maps.color).texels().to_vec()
+    };
+    assert_eq!((texels_within(4).len(), texels_within(2)), (16, vec![188, 188, 188, 128, 9, 9, 9, 9]));
+}
+
+#[test]
+fn an_image_without_alpha_keeps_each_texel_and_is_opaque() {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_raw(3, 1, (1..=9).collect()).unwrap().write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    let drawn = Drawn::at(Gltf::textured(bytes.get_ref()).open(), 0.0);
+    assert_eq!(drawn.texture(drawn.materials[0].maps.color).texels(), [1, 2, 3, 255, 4, 5, 6, 255, 7, 8, 9, 255]);
+}
