@@ -10,9 +10,16 @@ fn feed(bytes: &[u8]) {
     match std::env::var("FUZZ_TARGET").as_deref() {
         Ok("scene") => targets::scene(bytes),
         Ok("gltf") => targets::gltf(bytes),
+        Ok("draco") => targets::draco(bytes),
+        Ok("ktx2") => targets::ktx2(bytes),
+        Ok("obj") => targets::obj(bytes),
+        Ok("mtl") => targets::mtl(bytes),
+        Ok("stl") => targets::stl(bytes),
+        Ok("ply") => targets::ply(bytes),
+        Ok("fbx") => targets::fbx(bytes),
         Ok("blob-tree") => targets::blob_tree(bytes),
         Ok("sdf") => targets::sdf(bytes),
-        _ => panic!("FUZZ_TARGET must be scene, gltf, blob-tree or sdf"),
+        _ => panic!("FUZZ_TARGET must be scene, gltf, draco, ktx2, obj, mtl, stl, ply, fbx, blob-tree or sdf"),
     };
 }
 
@@ -60,6 +67,35 @@ mod tests {
     #[test]
     fn a_damaged_model_is_refused_or_makes_a_frame() {
         survives(targets::gltf, "model.gltf", 2000);
+        survives(targets::gltf, "pointers.gltf", 1000);
+    }
+
+    /// A text's reader drops a flawed row and goes on, so these variants are damaged byte by byte as well.
+    #[test]
+    fn a_damaged_file_of_any_other_format_is_refused_or_makes_a_frame() {
+        type Target = fn(&[u8]) -> bool;
+        let all: [(Target, &str); 7] = [
+            (targets::draco, "mesh.drc"),
+            (targets::ktx2, "image.ktx2"),
+            (targets::obj, "model.obj"),
+            (targets::mtl, "model.mtl"),
+            (targets::stl, "model.stl"),
+            (targets::ply, "model.ply"),
+            (targets::fbx, "model.fbx"),
+        ];
+        for (target, name) in all {
+            let seed = targets::fixture(name.as_ref()).unwrap();
+            assert!(target(&seed), "{name}");
+            let opens = |&number: &u64| {
+                println!("{name}, variant {number}");
+                let mut rng = fastrand::Rng::with_seed(number);
+                let mut bytes = mutate::mutated(&seed, &mut rng);
+                let place = rng.usize(..bytes.len());
+                bytes[place] = rng.u8(..);
+                target(&bytes)
+            };
+            assert!((1..1000).contains(&(0..1000).filter(opens).count()), "{name}");
+        }
     }
 
     #[test]

@@ -15,15 +15,34 @@ pub(crate) fn fixture(path: &Path) -> io::Result<Vec<u8>> {
         Some("model.gltf") => include_bytes!("../../fixtures/version-1/model.gltf").into(),
         Some("blob-tree.json") => include_bytes!("../../fixtures/version-1/blob-tree.json").into(),
         Some("texels.png") => include_bytes!("../../fixtures/version-1/texels.png").into(),
+        Some("model.obj") => include_bytes!("../seeds/model.obj").into(),
+        Some("model.mtl") => include_bytes!("../seeds/model.mtl").into(),
+        Some("model.stl") => include_bytes!("../seeds/model.stl").into(),
+        Some("model.ply") => include_bytes!("../seeds/model.ply").into(),
+        Some("model.fbx") => include_bytes!("../seeds/model.fbx").into(),
+        Some("pointers.gltf") => include_bytes!("../seeds/pointers.gltf").into(),
+        Some("draco.gltf") => include_bytes!("../seeds/draco.gltf").into(),
+        Some("mesh.drc") => include_bytes!("../seeds/mesh.drc").into(),
+        Some("image.ktx2") => include_bytes!("../seeds/image.ktx2").into(),
         _ => return Err(io::ErrorKind::NotFound.into()),
     })
 }
 
 fn open(name: &str, bytes: &[u8]) -> Option<Scene> {
+    open_through(name, name, bytes)
+}
+
+/// Opens `first`, while the file called `name` holds these bytes.
+fn open_through(first: &str, name: &str, bytes: &[u8]) -> Option<Scene> {
     let mut importer = Importer::default();
     (importer.thrift, importer.custom_wgsl) = (1000, true);
-    let read = |path: &Path| if path == name { Ok(bytes.to_vec()) } else { fixture(path) };
-    importer.open_with(name.as_ref(), &read).ok()
+    let read = |path: &Path| {
+        let bytes = if path == name { bytes.to_vec() } else { fixture(path)? };
+        // `draco.gltf` gives its buffer a length that suits any input.
+        let padding = if path == "mesh.drc" { 1 << 16 } else { 0 };
+        Ok([bytes, vec![0; padding]].concat())
+    };
+    importer.open_with(first.as_ref(), &read).ok()
 }
 
 fn play(mut scene: Scene) {
@@ -47,6 +66,43 @@ pub(crate) fn scene(bytes: &[u8]) -> bool {
 
 pub(crate) fn gltf(bytes: &[u8]) -> bool {
     open("input.gltf", bytes).map(play).is_some()
+}
+
+pub(crate) fn obj(bytes: &[u8]) -> bool {
+    open("input.obj", bytes).map(play).is_some()
+}
+
+pub(crate) fn stl(bytes: &[u8]) -> bool {
+    open("input.stl", bytes).map(play).is_some()
+}
+
+pub(crate) fn ply(bytes: &[u8]) -> bool {
+    open("input.ply", bytes).map(play).is_some()
+}
+
+pub(crate) fn fbx(bytes: &[u8]) -> bool {
+    open("input.fbx", bytes).map(play).is_some()
+}
+
+pub(crate) fn mtl(bytes: &[u8]) -> bool {
+    part_of("model.obj", "model.mtl", bytes)
+}
+
+pub(crate) fn draco(bytes: &[u8]) -> bool {
+    part_of("draco.gltf", "mesh.drc", bytes)
+}
+
+pub(crate) fn ktx2(bytes: &[u8]) -> bool {
+    part_of("draco.gltf", "image.ktx2", bytes)
+}
+
+/// A model opens without a part that is broken, so that part is accepted only if there is no warning.
+fn part_of(model: &str, part: &str, bytes: &[u8]) -> bool {
+    open_through(model, part, bytes).is_some_and(|scene| {
+        let is_whole = scene.warnings.is_empty();
+        play(scene);
+        is_whole
+    })
 }
 
 pub(crate) fn blob_tree(bytes: &[u8]) -> bool {
