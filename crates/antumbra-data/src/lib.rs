@@ -49,7 +49,9 @@ pub use pose::Pose;
 pub use rig::{Deformation, Displacement, Influence};
 pub use sky::Sky;
 pub use store::{Id, Store};
-pub use texture::{ColorSpace, Filter, InvalidTexture, Sampler, Texture, Wrap, linear_to_srgb, srgb_to_linear};
+pub use texture::{
+    ColorSpace, Filter, InvalidTexture, Mipmaps, Sampler, Texture, Wrap, linear_to_srgb, srgb_to_linear,
+};
 #[cfg(feature = "sdf")]
 pub use {
     antumbra_sdf,

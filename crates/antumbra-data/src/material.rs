@@ -36,6 +36,25 @@ pub struct Material {
     pub attenuation_distance: f32,
     /// How far the solid spreads colours apart: 20 over its Abbe number, as in `KHR_materials_dispersion`.
     pub dispersion: f32,
+    /// What the fuzz of a cloth reflects, as in `KHR_materials_sheen`. Black is none.
+    pub sheen_color: Vec3,
+    /// The fuzz's roughness.
+    pub sheen_roughness: f32,
+    /// How much of a thin film lies over it, as in `KHR_materials_iridescence`.
+    pub iridescence: f32,
+    /// The film's index of refraction, which is 1 or more.
+    pub iridescence_ior: f32,
+    /// The film's thickness in nanometres, where its map is 0 and where that is 1. Without a map it is the second.
+    pub iridescence_thickness: [f32; 2],
+    /// From 0 to 1, how much rougher it is along one direction, as in `KHR_materials_anisotropy`. It needs tangents.
+    pub anisotropy: f32,
+    /// That direction, in radians counter-clockwise from the tangent.
+    pub anisotropy_rotation: f32,
+    /// The share of the diffuse light that leaves by the other side, as through a leaf:
+    /// `KHR_materials_diffuse_transmission`.
+    pub diffuse_transmission: f32,
+    /// That light's colour, in place of the base colour.
+    pub diffuse_transmission_color: Vec3,
     /// Whether it shows its base colour, whatever the light, the exposure and the tone mapping.
     pub unlit: bool,
     /// Its textures.
@@ -72,6 +91,20 @@ pub struct Maps {
     pub clearcoat_normal: Option<Map>,
     /// In red.
     pub transmission: Option<Map>,
+    /// A colour.
+    pub sheen_color: Option<Map>,
+    /// In alpha.
+    pub sheen_roughness: Option<Map>,
+    /// In red.
+    pub iridescence: Option<Map>,
+    /// In green. It blends between the two thicknesses.
+    pub iridescence_thickness: Option<Map>,
+    /// In red and green, a direction in tangent space from −1 to 1, which the rotation then turns. In blue, the strength.
+    pub anisotropy: Option<Map>,
+    /// In alpha.
+    pub diffuse_transmission: Option<Map>,
+    /// A colour.
+    pub diffuse_transmission_color: Option<Map>,
 }
 
 /// A texture, and how it lies on a mesh.
@@ -147,6 +180,15 @@ impl Default for Material {
             attenuation_color: Vec3::ONE,
             attenuation_distance: f32::INFINITY,
             dispersion: 0.0,
+            sheen_color: Vec3::ZERO,
+            sheen_roughness: 0.0,
+            iridescence: 0.0,
+            iridescence_ior: 1.3,
+            iridescence_thickness: [100.0, 400.0],
+            anisotropy: 0.0,
+            anisotropy_rotation: 0.0,
+            diffuse_transmission: 0.0,
+            diffuse_transmission_color: Vec3::ONE,
             unlit: false,
             maps: Maps::default(),
             alpha: Alpha::Opaque,

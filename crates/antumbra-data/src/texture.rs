@@ -55,8 +55,25 @@ pub enum ColorSpace {
 pub struct Sampler {
     /// What lies outside 0 to 1, across and down.
     pub wrap: [Wrap; 2],
-    /// How texels larger than a pixel look. Smaller ones are always mipmapped.
+    /// How texels larger than a pixel look.
     pub magnify: Filter,
+    /// How smaller ones mix, within one level.
+    pub minify: Filter,
+    /// Which levels those are taken from.
+    pub mipmaps: Mipmaps,
+}
+
+/// How a texture's smaller copies are used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mipmaps {
+    /// The two levels that are nearest to the pixel's size are blended.
+    #[default]
+    Linear,
+    /// The nearest level is taken.
+    Nearest,
+    /// Only the texture itself is sampled, so that the tiles of an atlas never mix.
+    Off,
 }
 
 /// What lies outside a texture.

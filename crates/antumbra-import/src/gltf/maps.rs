@@ -31,6 +31,7 @@ pub(super) struct Use {
 pub(super) fn maps_of(source: &schema::Material) -> impl Iterator<Item = (&schema::Map, Role, Slot)> {
     let (pbr, schema::Extensions { clearcoat, specular, transmission, glossy, .. }) =
         (&source.pbr_metallic_roughness, &source.extensions);
+    let schema::Extensions { sheen, iridescence, anisotropy, diffuse_transmission: leaf, .. } = &source.extensions;
     let (color, finish, finish_role, specular, tint) = match glossy {
         Some(glossy) => {
             let (both, role) = (&glossy.specular_glossiness_texture, Role::Glossiness(glossy.glossiness().to_bits()));
@@ -41,7 +42,7 @@ pub(super) fn maps_of(source: &schema::Material) -> impl Iterator<Item = (&schem
             (&pbr.base_color_texture, finish, Role::Data, &specular.specular_texture, tint)
         }
     };
-    let all: [(_, _, Slot); 11] = [
+    let all: [(_, _, Slot); 18] = [
         (color, Role::Color, |maps| &mut maps.color),
         (&source.normal_texture, Role::Data, |maps| &mut maps.normal),
         (finish, finish_role, |maps| &mut maps.metallic_roughness),
@@ -53,6 +54,13 @@ pub(super) fn maps_of(source: &schema::Material) -> impl Iterator<Item = (&schem
         (&clearcoat.clearcoat_texture, Role::Data, |maps| &mut maps.clearcoat),
         (&clearcoat.clearcoat_roughness_texture, Role::Data, |maps| &mut maps.clearcoat_roughness),
         (&clearcoat.clearcoat_normal_texture, Role::Data, |maps| &mut maps.clearcoat_normal),
+        (&sheen.sheen_color_texture, Role::Color, |maps| &mut maps.sheen_color),
+        (&sheen.sheen_roughness_texture, Role::Data, |maps| &mut maps.sheen_roughness),
+        (&iridescence.iridescence_texture, Role::Data, |maps| &mut maps.iridescence),
+        (&iridescence.iridescence_thickness_texture, Role::Data, |maps| &mut maps.iridescence_thickness),
+        (&anisotropy.anisotropy_texture, Role::Data, |maps| &mut maps.anisotropy),
+        (&leaf.diffuse_transmission_texture, Role::Data, |maps| &mut maps.diffuse_transmission),
+        (&leaf.diffuse_transmission_color_texture, Role::Color, |maps| &mut maps.diffuse_transmission_color),
     ];
     all.into_iter().filter_map(|(map, role, slot)| Some((map.as_ref()?, role, slot)))
 }

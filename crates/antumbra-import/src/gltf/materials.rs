@@ -89,6 +89,22 @@ fn factors_of(source: &schema::Material) -> Material {
     material.attenuation_color = volume.attenuation_color.map_or(Vec3::ONE, Vec3::from).map(share);
     material.attenuation_distance = volume.attenuation_distance.filter(|&metres| metres > 0.0).unwrap_or(f32::INFINITY);
     material.dispersion = extensions.dispersion.dispersion.clamp(0.0, 1e6);
+    material.sheen_color = Vec3::from(extensions.sheen.sheen_color_factor).map(share);
+    material.sheen_roughness = share(extensions.sheen.sheen_roughness_factor);
+    let (film, [thinnest, thickest]) = (&extensions.iridescence, material.iridescence_thickness);
+    material.iridescence = share(film.iridescence_factor);
+    material.iridescence_ior = film.iridescence_ior.map_or(material.iridescence_ior, |ior| ior.clamp(1.0, 1e6));
+    material.iridescence_thickness = [
+        film.iridescence_thickness_minimum.unwrap_or(thinnest),
+        film.iridescence_thickness_maximum.unwrap_or(thickest),
+    ]
+    .map(|nanometres| nanometres.clamp(0.0, 1e9));
+    material.anisotropy = share(extensions.anisotropy.anisotropy_strength);
+    material.anisotropy_rotation = extensions.anisotropy.anisotropy_rotation.clamp(-1e6, 1e6);
+    let leaf = &extensions.diffuse_transmission;
+    material.diffuse_transmission = share(leaf.diffuse_transmission_factor);
+    material.diffuse_transmission_color =
+        leaf.diffuse_transmission_color_factor.map_or(Vec3::ONE, Vec3::from).map(share);
     // It is a dielectric that may reflect any colour head on, which is just what `specular_color` can say.
     if let Some(glossy) = &extensions.glossy {
         material.color = glossy.diffuse_factor.map_or(Vec4::ONE, Vec4::from).map(share);

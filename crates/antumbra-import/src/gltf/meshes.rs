@@ -125,6 +125,13 @@ fn read(attributes: Attributes, loaded: &Loaded) -> Fallible<Option<(Finished, M
     let mut vertices = attributes.bare_vertices()?;
     let material = uv_sets::assign(&attributes, loaded, &mut vertices)?;
     let Read { geometry, has_normals, has_tangents } = attributes.complete(vertices)?;
-    let normal_map = material.maps.normal.or(material.maps.clearcoat_normal).filter(|_| !has_tangents);
-    Ok(geometry.finish(normal_map, has_normals)?.map(|finished| (finished, material)))
+    let map = material.maps.normal.or(material.maps.clearcoat_normal).or(material.maps.anisotropy);
+    let finished = match geometry.finish(map.filter(|_| !has_tangents), has_normals)? {
+        // Anisotropy has a direction even without a map.
+        Some(Finished::Mesh(mesh)) if !has_tangents && map.is_none() && material.anisotropy > 0.0 => {
+            Some(Finished::Mesh(mesh.with_tangents(|vertex| vertex.uv)))
+        }
+        finished => finished,
+    };
+    Ok(finished.map(|finished| (finished, material)))
 }

@@ -52,6 +52,14 @@ pub(super) struct Extensions {
     pub(super) volume: Volume,
     #[serde(rename = "KHR_materials_dispersion")]
     pub(super) dispersion: Dispersion,
+    #[serde(rename = "KHR_materials_sheen")]
+    pub(super) sheen: Sheen,
+    #[serde(rename = "KHR_materials_iridescence")]
+    pub(super) iridescence: Iridescence,
+    #[serde(rename = "KHR_materials_anisotropy")]
+    pub(super) anisotropy: Anisotropy,
+    #[serde(rename = "KHR_materials_diffuse_transmission")]
+    pub(super) diffuse_transmission: DiffuseTransmission,
     #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
     pub(super) glossy: Option<SpecularGlossiness>,
 }
@@ -122,6 +130,43 @@ pub(super) struct Specular {
 pub(super) struct Transmission {
     pub(super) transmission_factor: f32,
     pub(super) transmission_texture: Option<Map>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Sheen {
+    pub(super) sheen_color_factor: [f32; 3],
+    pub(super) sheen_color_texture: Option<Map>,
+    pub(super) sheen_roughness_factor: f32,
+    pub(super) sheen_roughness_texture: Option<Map>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Iridescence {
+    pub(super) iridescence_factor: f32,
+    pub(super) iridescence_texture: Option<Map>,
+    pub(super) iridescence_ior: Option<f32>,
+    pub(super) iridescence_thickness_minimum: Option<f32>,
+    pub(super) iridescence_thickness_maximum: Option<f32>,
+    pub(super) iridescence_thickness_texture: Option<Map>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Anisotropy {
+    pub(super) anisotropy_strength: f32,
+    pub(super) anisotropy_rotation: f32,
+    pub(super) anisotropy_texture: Option<Map>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct DiffuseTransmission {
+    pub(super) diffuse_transmission_factor: f32,
+    pub(super) diffuse_transmission_texture: Option<Map>,
+    pub(super) diffuse_transmission_color_factor: Option<[f32; 3]>,
+    pub(super) diffuse_transmission_color_texture: Option<Map>,
 }
 
 #[derive(Deserialize)]

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use antumbra_data::{Assets, ColorSpace, Filter, Sampler, Texture, TextureId, Wrap};
+use antumbra_data::{Assets, ColorSpace, Filter, Mipmaps, Sampler, Texture, TextureId, Wrap};
 use gltf::json::buffer::View;
-use gltf::json::texture::{MagFilter, WrappingMode};
+use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index};
 use rayon::prelude::*;
@@ -115,5 +115,13 @@ fn sampler_of(source: &json::texture::Sampler) -> Sampler {
     });
     sampler.magnify =
         if source.mag_filter == Some(Valid(MagFilter::Nearest)) { Filter::Nearest } else { Filter::Linear };
+    (sampler.minify, sampler.mipmaps) = match source.min_filter {
+        Some(Valid(MinFilter::Nearest)) => (Filter::Nearest, Mipmaps::Off),
+        Some(Valid(MinFilter::Linear)) => (Filter::Linear, Mipmaps::Off),
+        Some(Valid(MinFilter::NearestMipmapNearest)) => (Filter::Nearest, Mipmaps::Nearest),
+        Some(Valid(MinFilter::LinearMipmapNearest)) => (Filter::Linear, Mipmaps::Nearest),
+        Some(Valid(MinFilter::NearestMipmapLinear)) => (Filter::Nearest, Mipmaps::Linear),
+        _ => (Filter::Linear, Mipmaps::Linear),
+    };
     sampler
 }

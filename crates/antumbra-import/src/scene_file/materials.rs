@@ -44,12 +44,19 @@ type Slot = fn(&mut Maps) -> &mut Option<Map>;
 
 /// Each texture that a material names, what it is used as, and where it belongs.
 fn maps_of(material: &format::Material) -> impl Iterator<Item = (&Name, Role, Slot)> {
-    let all: [(_, _, Slot); 5] = [
+    let all: [(_, _, Slot); 12] = [
         (&material.color_texture, Role::Color, |maps| &mut maps.color),
         (&material.metallic_roughness_texture, Role::Data, |maps| &mut maps.metallic_roughness),
         (&material.normal_texture, Role::Normal, |maps| &mut maps.normal),
         (&material.occlusion_texture, Role::Data, |maps| &mut maps.occlusion),
         (&material.emissive_texture, Role::Color, |maps| &mut maps.emissive),
+        (&material.sheen_color_texture, Role::Color, |maps| &mut maps.sheen_color),
+        (&material.sheen_roughness_texture, Role::Data, |maps| &mut maps.sheen_roughness),
+        (&material.iridescence_texture, Role::Data, |maps| &mut maps.iridescence),
+        (&material.iridescence_thickness_texture, Role::Data, |maps| &mut maps.iridescence_thickness),
+        (&material.anisotropy_texture, Role::Data, |maps| &mut maps.anisotropy),
+        (&material.diffuse_transmission_texture, Role::Data, |maps| &mut maps.diffuse_transmission),
+        (&material.diffuse_transmission_color_texture, Role::Color, |maps| &mut maps.diffuse_transmission_color),
     ];
     all.into_iter().filter_map(|(name, role, slot)| Some((name.as_ref()?, role, slot)))
 }
@@ -101,6 +108,17 @@ fn factors_of(it: &format::Material) -> Material {
     (material.thickness, material.dispersion) = (it.thickness.0 as f32, it.dispersion.0 as f32);
     material.attenuation_color = it.attenuation_color.0.truncate();
     material.attenuation_distance = it.attenuation_distance.map_or(f32::INFINITY, Positive::as_f32);
+    let fuzz = Vec3::splat(it.sheen_color_texture.is_some().into());
+    material.sheen_color = it.sheen_color.map_or(fuzz, |color| color.0.truncate());
+    (material.sheen_roughness, material.iridescence) = (it.sheen_roughness.0 as f32, it.iridescence.0 as f32);
+    material.iridescence_ior = it.iridescence_ior.map_or(material.iridescence_ior, |ior| ior.0.max(1.0) as f32);
+    if let Some((thinnest, thickest)) = it.iridescence_thickness {
+        material.iridescence_thickness = [thinnest.0 as f32, thickest.0 as f32];
+    }
+    material.anisotropy = it.anisotropy.0 as f32;
+    material.anisotropy_rotation = it.anisotropy_rotation.0.to_radians() as f32;
+    material.diffuse_transmission = it.diffuse_transmission.0 as f32;
+    material.diffuse_transmission_color = it.diffuse_transmission_color.0.truncate();
     material.double_sided = it.double_sided;
     material
 }

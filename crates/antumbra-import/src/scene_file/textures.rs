@@ -1,6 +1,6 @@
 //! A scene's textures, made for the use that a material puts them to.
 
-use antumbra_data::{ColorSpace, Filter, Texture, Wrap, linear_to_srgb};
+use antumbra_data::{ColorSpace, Filter, Mipmaps, Texture, Wrap, linear_to_srgb};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -52,6 +52,15 @@ pub(super) fn make(described: &format::Texture, bytes: &[u8], role: Role, source
         format::Wrap::Clamp => Wrap::Clamp,
     }; 2];
     texture.sampler.magnify = if described.pixelated { Filter::Nearest } else { Filter::Linear };
+    texture.sampler.minify = match described.minify {
+        format::Filter::Linear => Filter::Linear,
+        format::Filter::Nearest => Filter::Nearest,
+    };
+    texture.sampler.mipmaps = match described.mipmaps {
+        format::Mipmaps::Linear => Mipmaps::Linear,
+        format::Mipmaps::Nearest => Mipmaps::Nearest,
+        format::Mipmaps::Off => Mipmaps::Off,
+    };
     Ok(texture)
 }
 

@@ -1,6 +1,6 @@
 //! Materials that are converted or chosen, and their textures.
 
-use antumbra_data::Map;
+use antumbra_data::{ColorSpace, Filter, Map, Mipmaps};
 use glam::{Vec2, Vec3};
 use serde_json::json;
 
@@ -91,4 +91,87 @@ fn an_image_without_alpha_keeps_each_texel_and_is_opaque() {
     image::RgbImage::from_raw(3, 1, (1..=9).collect()).unwrap().write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     let drawn = Drawn::at(Gltf::textured(bytes.get_ref()).open(), 0.0);
     assert_eq!(drawn.texture(drawn.materials[0].maps.color).texels(), [1, 2, 3, 255, 4, 5, 6, 255, 7, 8, 9, 255]);
+}
+
+#[test]
+fn a_model_and_a_scene_file_give_the_same_sheen_iridescence_anisotropy_and_diffuse_transmission() {
+    let (image, map) = (png(&[[0; 4]]), json!({"index": 0}));
+    let mut file = Gltf::textured(&image);
+    file.json["materials"][0] = json!({"extensions": {
+        "KHR_materials_sheen": {
+            "sheenColorFactor": [1, 0.5, 0], "sheenRoughnessFactor": 0.1, "sheenColorTexture": map, "sheenRoughnessTexture": map,
+        },
+        "KHR_materials_iridescence": {
+            "iridescenceFactor": 0.2, "iridescenceIor": 1.8, "iridescenceThicknessMaximum": 600,
+            "iridescenceTexture": map, "iridescenceThicknessTexture": map,
+        },
+        "KHR_materials_anisotropy": {"anisotropyStrength": 0.3, "anisotropyRotation": std::f32::consts::PI, "anisotropyTexture": map},
+        "KHR_materials_diffuse_transmission": {
+            "diffuseTransmissionFactor": 0.4, "diffuseTransmissionColorFactor": [0, 1, 0],
+            "diffuseTransmissionTexture": map, "diffuseTransmissionColorTexture": map,
+        },
+    }});
+    let scene = br#"(version: 1, textures: {"t": (file: "t.png")}, meshes: {"a": Plane(size: (1, 1))},
+        materials: {"a": (
+            sheen_color: (1, 0.5, 0), sheen_roughness: 0.1, sheen_color_texture: "t", sheen_roughness_texture: "t",
+            iridescence: 0.2, iridescence_ior: 1.8, iridescence_thickness: (100, 600),
+            iridescence_texture: "t", iridescence_thickness_texture: "t",
+            anisotropy: 0.3, anisotropy_rotation: 180, anisotropy_texture: "t",
+            diffuse_transmission: 0.4, diffuse_transmission_color: (0, 1, 0),
+            diffuse_transmission_texture: "t", diffuse_transmission_color_texture: "t",
+        )},
+        nodes: [(mesh: "a", material: "a")])"#;
+    for drawn in [Drawn::at(file.open(), 0.0), Drawn::of(&[("a.ron", scene), ("t.png", &image)])] {
+        let (own, maps) = (drawn.materials[0], drawn.materials[0].maps);
+        assert_eq!(
+            [own.sheen_roughness, own.iridescence, own.anisotropy, own.diffuse_transmission],
+            [0.1, 0.2, 0.3, 0.4]
+        );
+        assert_eq!([own.sheen_color, own.diffuse_transmission_color], [Vec3::new(1.0, 0.5, 0.0), Vec3::Y]);
+        assert_eq!((own.iridescence_ior, own.iridescence_thickness), (1.8, [100.0, 600.0]));
+        assert_eq!(own.anisotropy_rotation, std::f32::consts::PI);
+        let colors = [maps.sheen_color, maps.diffuse_transmission_color];
+        let data = [
+            maps.sheen_roughness,
+            maps.iridescence,
+            maps.iridescence_thickness,
+            maps.anisotropy,
+            maps.diffuse_transmission,
+        ];
+        let space_of = |map| drawn.texture(map).color_space;
+        assert_eq!((colors.map(space_of), data.map(space_of)), ([ColorSpace::Srgb; 2], [ColorSpace::Linear; 5]));
+    }
+}
+
+#[test]
+fn an_anisotropic_mesh_gets_tangents_though_it_has_no_map() {
+    let mut file = Gltf::textured(&png(&[[0; 4]]));
+    file.json["materials"][0] = json!({"extensions": {"KHR_materials_anisotropy": {"anisotropyStrength": 1}}});
+    assert_eq!(file.first_at(0.0).0.vertices()[0].tangent.truncate(), Vec3::X);
+}
+
+#[test]
+fn a_samplers_minification_is_read_from_a_model_and_from_a_scene_file() {
+    let minification_of = |drawn: Drawn| {
+        let sampler = drawn.texture(drawn.materials[0].maps.color).sampler;
+        (sampler.minify, sampler.mipmaps)
+    };
+    for (number, expected) in [
+        (9728, (Filter::Nearest, Mipmaps::Off)),
+        (9729, (Filter::Linear, Mipmaps::Off)),
+        (9984, (Filter::Nearest, Mipmaps::Nearest)),
+        (9985, (Filter::Linear, Mipmaps::Nearest)),
+        (9986, (Filter::Nearest, Mipmaps::Linear)),
+        (9987, (Filter::Linear, Mipmaps::Linear)),
+    ] {
+        let mut file = Gltf::textured(&png(&[[0; 4]]));
+        file.json["textures"][0]["sampler"] = file.push("samplers", json!({"minFilter": number})).into();
+        let scene = format!(
+            r#"(version: 1, textures: {{"t": (pattern: Checker(cells: 2), minify: {:?}, mipmaps: {:?})}},
+            materials: {{"a": (color_texture: "t")}}, meshes: {{"a": Plane(size: (1, 1))}}, nodes: [(mesh: "a", material: "a")])"#,
+            expected.0, expected.1,
+        );
+        let both = [Drawn::at(file.open(), 0.0), Drawn::of(&[("a.ron", scene.as_bytes())])];
+        assert_eq!(both.map(minification_of), [expected; 2]);
+    }
 }

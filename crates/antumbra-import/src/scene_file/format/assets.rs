@@ -16,6 +16,23 @@ pub(crate) struct Texture {
     pub(crate) seed: u32,
     pub(crate) wrap: Wrap,
     pub(crate) pixelated: bool,
+    pub(crate) minify: Filter,
+    pub(crate) mipmaps: Mipmaps,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub(crate) enum Filter {
+    #[default]
+    Linear,
+    Nearest,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub(crate) enum Mipmaps {
+    #[default]
+    Linear,
+    Nearest,
+    Off,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -85,6 +102,22 @@ pub(crate) struct Material {
     pub(crate) attenuation_color: Color,
     pub(crate) attenuation_distance: Option<Positive>,
     pub(crate) dispersion: Amount,
+    pub(crate) sheen_color: Option<Color>,
+    pub(crate) sheen_roughness: Share,
+    pub(crate) iridescence: Share,
+    pub(crate) iridescence_ior: Option<Amount>,
+    pub(crate) iridescence_thickness: Option<(Amount, Amount)>,
+    pub(crate) anisotropy: Share,
+    pub(crate) anisotropy_rotation: Real,
+    pub(crate) diffuse_transmission: Share,
+    pub(crate) diffuse_transmission_color: Color,
+    pub(crate) sheen_color_texture: Option<Name>,
+    pub(crate) sheen_roughness_texture: Option<Name>,
+    pub(crate) iridescence_texture: Option<Name>,
+    pub(crate) iridescence_thickness_texture: Option<Name>,
+    pub(crate) anisotropy_texture: Option<Name>,
+    pub(crate) diffuse_transmission_texture: Option<Name>,
+    pub(crate) diffuse_transmission_color_texture: Option<Name>,
     pub(crate) unlit: bool,
     pub(crate) double_sided: bool,
     pub(crate) relief: Option<Relief>,
