@@ -26,7 +26,7 @@ const MODULES: [&[File]; 2] = [
         "brdf", "bsdf", "clip_box", "cover", "cutout", "depth", "emitter", "environment", "film", "frame", "geometry",
         "glow_ray", "guides", "intersection", "layers", "light", "light_sampling", "light_tree", "lighting", "mask",
         "material", "media", "microfacet", "motion", "palette", "path_state", "pixel", "sampling", "sdf_hit", "sdf_object", "sdf_point",
-        "sdf_trace", "shading_point", "shadow_ray", "sky", "sky_sampling", "sobol", "srgb", "surface", "wavefront"
+        "sdf_trace", "shading_point", "shadow_ray", "sheen", "sky", "sky_sampling", "sobol", "srgb", "surface", "thin_film", "wavefront"
     ),
 ];
 

@@ -69,6 +69,14 @@ pub mod frame {
         const TRANSPARENCY_TILES: u32 = 32;
         /// The side of the table of GGX albedos.
         const ALBEDO_TABLE_SIDE: u32 = 32;
+        /// Where the albedos of sheen start in that table. They have the same side.
+        const SHEEN_TABLE_START: u32 = 1024;
+        /// Where those of anisotropic GGX do.
+        const ANISOTROPY_TABLE_START: u32 = 2048;
+        /// Their side along each of four dimensions.
+        const ANISOTROPY_TABLE_SIDE: u32 = 12;
+        /// Smoother fuzz would be too thin a rim for its table.
+        const LEAST_SHEEN_ROUGHNESS: f32 = 0.2;
         /// How many sums the counts of SDF steps are spread over, so that none overflows.
         const SDF_TALLIES: u32 = 1024;
         /// An object is 0 for the sky, or one more than a slot, or this and one more than an SDF object's index.
@@ -121,6 +129,22 @@ pub mod frame {
         const CLEARCOAT_NORMAL_MAP: u32 = 9;
         /// A kind of map.
         const TRANSMISSION_MAP: u32 = 10;
+        /// A kind of map.
+        const SHEEN_COLOR_MAP: u32 = 11;
+        /// A kind of map.
+        const SHEEN_ROUGHNESS_MAP: u32 = 12;
+        /// A kind of map.
+        const IRIDESCENCE_MAP: u32 = 13;
+        /// A kind of map.
+        const IRIDESCENCE_THICKNESS_MAP: u32 = 14;
+        /// A kind of map.
+        const ANISOTROPY_MAP: u32 = 15;
+        /// A kind of map.
+        const DIFFUSE_TRANSMISSION_MAP: u32 = 16;
+        /// A kind of map.
+        const DIFFUSE_TRANSMISSION_COLOR_MAP: u32 = 17;
+        /// In a map's word for its texture: its sampler asks for texels as they are, so it takes one tap.
+        const ONE_TAP: u32 = 0x800000;
 
         /// What a picture shows.
         const LIT_VIEW: u32 = 0;

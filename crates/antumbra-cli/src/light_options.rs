@@ -19,7 +19,7 @@ pub(crate) struct LightOptions {
     /// How often a path may bounce [default: the scene's, or 32]
     #[arg(long, value_name = "N")]
     pub(crate) bounces: Option<u8>,
-    /// Dim bounced light that is over X times white; 0 leaves it alone [default: 10, or 0 for an EXR]
+    /// Dim bounced light that is over X times white; 0 leaves it alone [default: the scene's, or 10; 0 for an EXR]
     #[arg(long, value_name = "X", allow_hyphen_values = true, value_parser = limit)]
     pub(crate) clamp: Option<f64>,
     /// What cleans up paths' noise; `oidn` is an installed Open Image Denoise [default: filter]
@@ -55,7 +55,7 @@ impl LightOptions {
         let path = &mut options.path;
         let scenes = effects.bounces.map(|bounces| u8::try_from(bounces).unwrap_or(u8::MAX));
         path.bounces = self.bounces.or(scenes).unwrap_or(path.bounces);
-        path.clamp = self.clamp.map_or(path.clamp, |clamp| clamp as f32);
+        path.clamp = self.clamp.map(|clamp| clamp as f32).or(effects.clamp).unwrap_or(path.clamp);
         path.denoise = self.denoise != Some(DenoiseChoice::Off);
         Ok(())
     }

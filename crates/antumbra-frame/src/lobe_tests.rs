@@ -6,10 +6,10 @@ use std::f32::consts::{PI, TAU};
 use antumbra_data::Material;
 use antumbra_gpu::{Gpu, buffer_with};
 use antumbra_shaders::{Composer, Shader};
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
 
-use crate::scene::albedo_table::TABLE;
+use crate::scene::albedo_table::AlbedoTable;
 use crate::scene::materials::GpuMaterial;
 
 /// The grid's side, and the bins'.
@@ -21,7 +21,13 @@ type Probe = [Vec4; 4];
 
 fn pipeline(device: &wgpu::Device) -> wgpu::ComputePipeline {
     let shader = Shader::new("lobe_tests", include_str!("lobe_tests.wgsl"));
-    let module = Composer::default().compose(shader, &["CLEARCOAT", "SHEETS", "VOLUMES"], &[]).unwrap();
+    let module = Composer::default()
+        .compose(
+            shader,
+            &["CLEARCOAT", "SHEEN", "IRIDESCENCE", "ANISOTROPY", "DIFFUSE_TRANSMISSION", "SHEETS", "VOLUMES"],
+            &[],
+        )
+        .unwrap();
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
@@ -39,13 +45,11 @@ fn probe(
     material: &Material,
     setup: Vec4,
 ) -> Vec<Probe> {
+    let mut table = AlbedoTable::new(device, queue).unwrap();
+    table.extend(true, true).unwrap();
+    let albedos = antumbra_gpu::read_buffer::<u8>(device, queue, table.buffer()).unwrap();
     let (record, blank) = (GpuMaterial::of(material), vec![0; SIDE * SIDE * size_of::<Probe>()]);
-    let contents = [
-        (5, bytemuck::bytes_of(&record)),
-        (17, bytemuck::cast_slice(&TABLE)),
-        (20, bytemuck::bytes_of(&setup)),
-        (21, &blank),
-    ];
+    let contents = [(5, bytemuck::bytes_of(&record)), (17, &albedos), (20, bytemuck::bytes_of(&setup)), (21, &blank)];
     let buffers = contents
         .map(|(binding, bytes)| (binding, buffer_with(device, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC)));
     let entries = &buffers
@@ -84,13 +88,27 @@ fn chi_squared(probes: &[Probe]) -> f32 {
 #[test]
 fn every_lobe_is_sampled_by_its_pdf_is_reciprocal_and_keeps_all_light() {
     type Edit = fn(&mut Material);
-    let lobes: [(&str, Edit, f32); 9] = [
+    let lobes: [(&str, Edit, f32); 15] = [
         ("diffuse", |it| it.specular = 0.0, 1.0),
         ("plastic", |it| it.roughness = 0.4, 1.0),
         ("smooth plastic", |it| it.roughness = 0.0, 1.0),
         ("metal", |it| (it.metallic, it.roughness) = (1.0, 0.5), 1.0),
         ("rough metal", |it| (it.metallic, it.roughness) = (1.0, 1.0), 1.0),
         ("clear coat", |it| (it.clearcoat, it.clearcoat_roughness) = (1.0, 0.4), 1.0),
+        ("sheen", |it| (it.sheen_color, it.sheen_roughness) = (Vec3::ONE, 0.6), 1.0),
+        ("smooth sheen", |it| it.sheen_color = Vec3::ONE, 1.0),
+        (
+            "brushed metal",
+            |it| (it.metallic, it.roughness, it.anisotropy, it.anisotropy_rotation) = (1.0, 0.45, 0.7, 0.6),
+            1.0,
+        ),
+        (
+            "brushed across",
+            |it| (it.metallic, it.roughness, it.anisotropy, it.anisotropy_rotation) = (1.0, 0.45, 1.0, 1.5),
+            1.0,
+        ),
+        ("thin film", |it| (it.iridescence, it.iridescence_ior) = (1.0, 2.0), 1.0),
+        ("leaf", |it| it.diffuse_transmission = 0.6, 1.0),
         ("sheet", |it| it.transmission = 1.0, 1.0),
         ("glass from outside", |it| (it.transmission, it.thickness, it.roughness) = (1.0, 1.0, 0.7), 1.5),
         ("glass from inside", |it| (it.transmission, it.thickness, it.roughness) = (1.0, 1.0, 0.7), 1.0 / 1.5),

@@ -49,6 +49,9 @@ pub struct Effects {
     /// How often a path may bounce, if it says.
     #[serde(skip)]
     pub bounces: Option<u32>,
+    /// The most that a path may bring back after a bounce, if it says. With 0 there is no limit.
+    #[serde(skip)]
+    pub clamp: Option<f32>,
     /// Its lens's f-number, if it asks for depth of field.
     #[serde(skip)]
     pub fstop: Option<f32>,

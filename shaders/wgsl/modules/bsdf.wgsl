@@ -2,18 +2,20 @@
 //
 // A direction that lands on the wrong side of the triangle, through a tilted normal or a second bounce among the
 // microfacets, is mirrored back in the triangle's plane. So no light leaks and none is lost.
-#import antumbra::brdf::{Brdf, LEAST_ROUGHNESS, Lobe, albedo_of, brdf_of, lobe_value, sheet_lobe}
+#import antumbra::brdf::{Brdf, LEAST_ROUGHNESS, Lobe, albedo_of, brdf_of, lobe_value, matte_value, sheet_lobe}
 #import antumbra::material::Material
 #import antumbra::microfacet::{f_dielectric, halfway_between, mirrored_pdf, refracted_pdf, sample_visible_normal}
 #import antumbra::sampling::{PI, sample_cosine}
 
 // A number for each lobe.
 struct Lobes {
+    // The sheen is sampled with it.
     diffuse: f32,
     specular: f32,
     coat: f32,
     sheet: f32,
     glass: f32,
+    translucent: f32,
 }
 
 struct Bsdf {
@@ -43,8 +45,8 @@ fn facing(normal: vec3f, wo: vec3f) -> vec3f {
 fn bsdf_of(material: Material, normals: mat2x3f, geometric_normal: vec3f, wo: vec3f, eta: f32) -> Bsdf {
     let upright = select(1.0, -1.0, dot(normals[0], geometric_normal) < -0.5);
     let brdf = brdf_of(material, facing(normals[0] * upright, wo), facing(normals[1] * upright, wo), wo);
-    var weights = Lobes(mean_of(brdf.diffuse), GLOSS_PREFERENCE * mean_of(albedo_of(brdf.specular)), 0.0, 0.0, brdf.glass);
-    var rough = Lobes(1.0, f32(material.roughness >= LEAST_ROUGHNESS), 1.0, 1.0, 1.0);
+    var weights = Lobes(mean_of(brdf.diffuse + brdf.sheen.albedo), GLOSS_PREFERENCE * mean_of(albedo_of(brdf.specular)), 0.0, 0.0, brdf.glass, mean_of(brdf.translucent));
+    var rough = Lobes(1.0, f32(material.roughness >= LEAST_ROUGHNESS || brdf.specular.alpha_along > 0.0), 1.0, 1.0, 1.0, 1.0);
     var sheet = Lobe();
 #ifdef CLEARCOAT
     weights.coat = GLOSS_PREFERENCE * albedo_of(brdf.coat).x;
@@ -56,8 +58,11 @@ fn bsdf_of(material: Material, normals: mat2x3f, geometric_normal: vec3f, wo: ve
     rough.sheet = f32(material.roughness * sqrt(material.frosting) >= LEAST_ROUGHNESS);
 #endif
     rough.glass = rough.specular * f32(abs(eta - 1.0) > 1e-3);
-    let scale = 1.0 / max(weights.diffuse + weights.specular + weights.coat + weights.sheet + weights.glass, 1e-18);
-    let probabilities = Lobes(weights.diffuse * scale, weights.specular * scale, weights.coat * scale, weights.sheet * scale, weights.glass * scale);
+    let scale = 1.0 / max(weights.diffuse + weights.specular + weights.coat + weights.sheet + weights.glass + weights.translucent, 1e-18);
+    let probabilities = Lobes(
+        weights.diffuse * scale, weights.specular * scale, weights.coat * scale, weights.sheet * scale, weights.glass * scale,
+        weights.translucent * scale,
+    );
     // A solid is crossed twice, and then has its base colour.
     return Bsdf(brdf, sheet, geometric_normal, eta, sqrt(max(material.color.rgb, vec3f())), probabilities, rough);
 }
@@ -65,29 +70,31 @@ fn bsdf_of(material: Material, normals: mat2x3f, geometric_normal: vec3f, wo: ve
 // The probability of a sample that has a pdf.
 fn rough_share(bsdf: Bsdf) -> f32 {
     let p = bsdf.probabilities;
-    return p.diffuse + p.specular * bsdf.rough.specular + p.coat * bsdf.rough.coat + p.sheet * bsdf.rough.sheet + p.glass * bsdf.rough.glass;
+    return p.diffuse + p.translucent + p.specular * bsdf.rough.specular + p.coat * bsdf.rough.coat + p.sheet * bsdf.rough.sheet + p.glass * bsdf.rough.glass;
 }
 
 fn transmits_diffusely(bsdf: Bsdf) -> bool {
-    return bsdf.probabilities.sheet * bsdf.rough.sheet + bsdf.probabilities.glass * bsdf.rough.glass > 0.0;
+    let p = bsdf.probabilities;
+    return p.translucent + p.sheet * bsdf.rough.sheet + p.glass * bsdf.rough.glass > 0.0;
 }
 
 // The share of an even sky that it scatters.
 fn total_albedo(bsdf: Bsdf) -> vec3f {
     let brdf = bsdf.brdf;
-    return brdf.diffuse + albedo_of(brdf.specular) + albedo_of(brdf.coat) + brdf.transmitted + brdf.glass * bsdf.tint;
+    let matte = brdf.diffuse + brdf.translucent + brdf.sheen.albedo;
+    return matte + albedo_of(brdf.specular) + albedo_of(brdf.coat) + brdf.transmitted + brdf.glass * bsdf.tint;
 }
 
 // These three give the value times the cosine, and in w the pdf.
 
 fn glossy_reflection(lobe: Lobe, wo: vec3f, wi: vec3f, probability: f32) -> vec4f {
-    return vec4f(lobe_value(lobe, wo, wi) * saturate(dot(lobe.normal, wi)), mirrored_pdf(lobe, halfway_between(wo, wi)) * probability);
+    return vec4f(lobe_value(lobe, wo, wi) * saturate(dot(lobe.normal, wi)), mirrored_pdf(lobe, wo, halfway_between(wo, wi)) * probability);
 }
 
 // `least` is 1 to take smooth lobes for the least rough ones, and otherwise 0.
 fn reflection(bsdf: Bsdf, wi: vec3f, least: f32) -> vec4f {
     let brdf = bsdf.brdf;
-    var sum = vec4f(brdf.diffuse, bsdf.probabilities.diffuse) * (saturate(dot(brdf.specular.normal, wi)) / PI);
+    var sum = vec4f(matte_value(brdf, wi), bsdf.probabilities.diffuse / PI) * saturate(dot(brdf.specular.normal, wi));
     sum += glossy_reflection(brdf.specular, brdf.wo, wi, bsdf.probabilities.specular) * max(bsdf.rough.specular, least);
 #ifdef CLEARCOAT
     sum += glossy_reflection(brdf.coat, brdf.wo, wi, bsdf.probabilities.coat) * max(bsdf.rough.coat, least);
@@ -95,7 +102,7 @@ fn reflection(bsdf: Bsdf, wi: vec3f, least: f32) -> vec4f {
 #ifdef VOLUMES
     // Glass absorbs nothing at its surface, so its value is its pdf.
     let halfway = halfway_between(brdf.wo, wi);
-    let pdf = mirrored_pdf(brdf.specular, halfway) * f_dielectric(dot(brdf.wo, halfway), bsdf.eta);
+    let pdf = mirrored_pdf(brdf.specular, brdf.wo, halfway) * f_dielectric(dot(brdf.wo, halfway), bsdf.eta);
     sum += vec4f(vec3f(brdf.glass), bsdf.probabilities.glass) * (pdf * max(bsdf.rough.glass, least));
 #endif
     return sum;
@@ -104,6 +111,9 @@ fn reflection(bsdf: Bsdf, wi: vec3f, least: f32) -> vec4f {
 fn transmission(bsdf: Bsdf, wi: vec3f) -> vec4f {
     let brdf = bsdf.brdf;
     var sum = vec4f();
+#ifdef DIFFUSE_TRANSMISSION
+    sum += vec4f(brdf.translucent, bsdf.probabilities.translucent) * (saturate(-dot(brdf.specular.normal, wi)) / PI);
+#endif
 #ifdef SHEETS
     let mirrored = glossy_reflection(bsdf.sheet, brdf.wo, reflect(wi, bsdf.sheet.normal), bsdf.probabilities.sheet);
     sum += mirrored * vec4f(brdf.transmitted, 1.0) * bsdf.rough.sheet;
@@ -178,11 +188,11 @@ fn sample_bsdf(bsdf: Bsdf, u: vec3f) -> BsdfSample {
         }
     }
 #endif
-    if u.z >= 1.0 - p.diffuse {
-        wi = sample_cosine(brdf.specular.normal, u.xy);
+    if u.z >= 1.0 - p.diffuse - p.translucent {
+        side = select(-1.0, 1.0, u.z >= 1.0 - p.diffuse);
+        wi = sample_cosine(brdf.specular.normal * side, u.xy);
         lobe.roughness = 1.0;
         rough = 1.0;
-        side = 1.0;
     }
     wi = normalize(select(wi, reflect(wi, bsdf.geometric_normal), dot(wi, bsdf.geometric_normal) * side < 0.0));
     if rough == 0.0 {

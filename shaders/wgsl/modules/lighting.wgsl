@@ -1,5 +1,5 @@
 // What a surface sends to the eye, of the sky's light and of a light's.
-#import antumbra::brdf::{Brdf, Lobe, albedo_of, lobe_value}
+#import antumbra::brdf::{Brdf, Lobe, albedo_of, lobe_value, matte_value}
 #import antumbra::frame::frame
 #import antumbra::sampling::PI
 #import antumbra::shading_point::ShadingPoint
@@ -9,14 +9,36 @@
 // terminator, and end there in a hard line.
 const MOST_BUMP_GAIN: f32 = 8.0;
 
-fn mirrored_sky(lobe: Lobe, wo: vec3f) -> vec3f {
+const GRAIN_TAPS: f32 = 8.0;
+
+fn sky_in_mirror(normal: vec3f, wo: vec3f, roughness: f32) -> vec3f {
     // A rough lobe leans toward the normal.
-    let direction = mix(reflect(-wo, lobe.normal), lobe.normal, lobe.roughness * lobe.roughness);
-    return blurred_sky(direction / max(length(direction), 1e-6), lobe.roughness) * albedo_of(lobe);
+    let direction = mix(reflect(-wo, normal), normal, roughness * roughness);
+    return blurred_sky(direction / max(length(direction), 1e-6), roughness);
+}
+
+fn mirrored_sky(lobe: Lobe, wo: vec3f) -> vec3f {
+#ifdef ANISOTROPY
+    // A brushed surface smears the sky along its grain: the mean over some of the normals that it has that way.
+    if lobe.alpha_along > 0.0 {
+        let spread = sqrt(max(lobe.alpha_along * lobe.alpha_along - pow(lobe.roughness, 4.0), 0.0));
+        var sum = vec3f();
+        for (var tap = 0.5; tap < GRAIN_TAPS; tap += 1.0) {
+            let share = 2.0 * tap / GRAIN_TAPS - 1.0;
+            let normal = normalize(lobe.normal + lobe.grain * spread * share * 0.6 * inverseSqrt(1.0 - share * share));
+            sum += sky_in_mirror(normal, wo, max(lobe.roughness, 0.35 * sqrt(spread)));
+        }
+        return sum / GRAIN_TAPS * albedo_of(lobe);
+    }
+#endif
+    return sky_in_mirror(lobe.normal, wo, lobe.roughness) * albedo_of(lobe);
 }
 
 fn sky_light(brdf: Brdf) -> vec3f {
-    var sum = mirrored_sky(brdf.specular, brdf.wo) + blurred_sky(brdf.specular.normal, 1.0) * brdf.diffuse;
+    var sum = mirrored_sky(brdf.specular, brdf.wo) + blurred_sky(brdf.specular.normal, 1.0) * (brdf.diffuse + brdf.sheen.albedo);
+#ifdef DIFFUSE_TRANSMISSION
+    sum += blurred_sky(-brdf.specular.normal, 1.0) * brdf.translucent;
+#endif
 #ifdef CLEARCOAT
     sum += mirrored_sky(brdf.coat, brdf.wo);
 #endif
@@ -29,11 +51,16 @@ fn bumped_cosine(lobe: Lobe, point: ShadingPoint, wi: vec3f) -> f32 {
 
 // For each lux from the direction `wi`.
 fn direct_light(brdf: Brdf, point: ShadingPoint, wi: vec3f) -> vec3f {
-    var sum = (brdf.diffuse / PI + lobe_value(brdf.specular, brdf.wo, wi)) * bumped_cosine(brdf.specular, point, wi);
+    var sum = (matte_value(brdf, wi) + lobe_value(brdf.specular, brdf.wo, wi)) * bumped_cosine(brdf.specular, point, wi);
 #ifdef CLEARCOAT
     sum += lobe_value(brdf.coat, brdf.wo, wi) * bumped_cosine(brdf.coat, point, wi);
 #endif
     return sum;
+}
+
+// The same for light from behind, which comes through as it does through a leaf.
+fn translucent_light(brdf: Brdf, point: ShadingPoint, wi: vec3f) -> vec3f {
+    return brdf.translucent * (saturate(-dot(point.surface.normal, wi)) / PI);
 }
 
 // `lit`, unless the material is unlit: then what the exposure turns into its own colour.

@@ -1,5 +1,6 @@
 enable wgpu_binding_array;
 // Materials, and their textures.
+#import antumbra::constants::ONE_TAP
 
 struct Material {
     color: vec4f,
@@ -29,13 +30,25 @@ struct Material {
     absorption: vec3f,
     // 1 if its surface bounds a volume, and 0 for a thin wall.
     solid: f32,
+    sheen_color: vec3f,
+    sheen_roughness: f32,
+    diffuse_transmission_color: vec3f,
+    diffuse_transmission: f32,
+    iridescence: f32,
+    film_ior: f32,
+    // In nanometres. The second applies, once a map has been mixed in.
+    film_thickness: vec2f,
+    // The direction in which it is rougher, times the strength. It is in tangent space, and at a shading point in the world.
+    anisotropy: vec3f,
+    // A solid's: in its mesh's space, and at a shading point in metres.
+    thickness: f32,
 }
 
 struct Map {
     // From a vertex's two sets of coordinates to the image's, with `shift` added.
     to_image: mat2x4f,
     shift: vec2f,
-    // `sampler << 24 | texture`.
+    // `sampler << 24 | texture`, and perhaps `ONE_TAP`.
     texture: u32,
     strength: f32,
 }
@@ -61,7 +74,7 @@ const MOST_TAPS: f32 = 8.0;
 // Anisotropic filtering, as trilinear taps along the long axis of the pixel's ellipse (McCormack and others, "Feline",
 // 1999). It is done here because drivers' own differ widely, so much that no golden holds across two releases of one.
 fn filtered(map: Map, at: Footprint) -> vec4f {
-    let texture = map.texture & 0xffffffu;
+    let texture = map.texture % ONE_TAP;
     let wrapping = map.texture >> 24u;
     let size = vec2f(textureDimensions(textures[texture]));
     let dx = at.dx * size;
@@ -76,7 +89,7 @@ fn filtered(map: Map, at: Footprint) -> vec4f {
         spread.x >= 0.0,
     );
     let axis = mat2x2f(at.dx, at.dy) * (on_screen / max(length(on_screen), 1e-18));
-    let taps = min(floor(long / short + 0.5), MOST_TAPS);
+    let taps = min(floor(long / short + 0.5), select(MOST_TAPS, 1.0, (map.texture & ONE_TAP) != 0u));
 #ifdef PATH
     // A pixel's many paths spread along the long axis by themselves.
     return textureSampleLevel(textures[texture], samplers[wrapping], at.uv, log2(short));
@@ -110,7 +123,7 @@ fn finest(material: Material, kind: u32, uvs: vec4f) -> vec4f {
     if has_map(material, kind) {
         let map = map_of(material, kind);
         let uv = uvs * map.to_image + map.shift;
-        return textureSampleLevel(textures[map.texture & 0xffffffu], samplers[map.texture >> 24u], uv, 0.0);
+        return textureSampleLevel(textures[map.texture % ONE_TAP], samplers[map.texture >> 24u], uv, 0.0);
     }
 #endif
     return vec4f(1.0);

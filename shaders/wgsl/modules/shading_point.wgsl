@@ -1,7 +1,8 @@
 // The material at an intersection. Pixels, layers and bounces all go through `surface_at`.
 #import antumbra::constants::{
     CLEARCOAT_MAP, CLEARCOAT_NORMAL_MAP, CLEARCOAT_ROUGHNESS_MAP, COLOR_MAP, EMISSIVE_MAP, FIRST_SDF, METALLIC_ROUGHNESS_MAP,
-    NORMAL_MAP, OCCLUSION_MAP, SPECULAR_COLOR_MAP, SPECULAR_MAP, TRANSMISSION_MAP,
+    NORMAL_MAP, OCCLUSION_MAP, SPECULAR_COLOR_MAP, SPECULAR_MAP, TRANSMISSION_MAP, ANISOTROPY_MAP, DIFFUSE_TRANSMISSION_COLOR_MAP,
+    DIFFUSE_TRANSMISSION_MAP, IRIDESCENCE_MAP, IRIDESCENCE_THICKNESS_MAP, SHEEN_COLOR_MAP, SHEEN_ROUGHNESS_MAP,
 }
 #import antumbra::geometry::{Instance, basis_of, colors_of, instances, normalize_or, tangents_of, triangle_of, uvs_of}
 #import antumbra::intersection::{Intersection, RayCone, SdfPoint, placed_triangle, uvs_across, weight_derivatives}
@@ -31,6 +32,12 @@ fn tangent_space(surface: Surface, instance: Instance, stored: vec4f) -> mat3x3f
     return mat3x3f(tangent * surface.side, cross(normal, tangent) * sign(stored.w) * sign(determinant(basis)), normal);
 }
 
+// Where there is no tangent, the one that goes around the world's Y axis stands in.
+fn grain_in(space: mat3x3f, anisotropy: vec3f) -> vec3f {
+    let around = normalize_or(cross(vec3f(0.0, 1.0, 0.0), space[2]), vec3f(1.0, 0.0, 0.0));
+    return select(space * anisotropy, around * anisotropy.x + cross(space[2], around) * anisotropy.y, all(space[0] == vec3f()));
+}
+
 fn triangle_surface(hit: Intersection, direction: vec3f, cone: RayCone) -> ShadingPoint {
     let surface = triangle_geometry(hit, direction);
     let instance = instances[hit.object - 1u];
@@ -39,10 +46,10 @@ fn triangle_surface(hit: Intersection, direction: vec3f, cone: RayCone) -> Shadi
     material.color *= colors_of(triangle) * hit.weights;
     var normals = mat2x3f(surface.normal, surface.normal);
     var ambient_occlusion = 1.0;
+    let space = tangent_space(surface, instance, tangents_of(triangle) * hit.weights);
 #ifdef TEXTURES
     let derivatives = weight_derivatives(placed_triangle(instance, triangle), direction, cone, hit.distance);
     let at = uvs_across(uvs_of(triangle), hit.weights, derivatives);
-    let space = tangent_space(surface, instance, tangents_of(triangle) * hit.weights);
     var index = material.first_map;
     for (var left = material.mapped; left != 0u; left &= left - 1u) {
         let map = maps[index];
@@ -63,10 +70,31 @@ fn triangle_surface(hit: Intersection, direction: vec3f, cone: RayCone) -> Shadi
             case CLEARCOAT_MAP: { material.clearcoat *= texel.r; }
             case CLEARCOAT_ROUGHNESS_MAP: { material.clearcoat_roughness *= texel.g; }
             case CLEARCOAT_NORMAL_MAP: { normals[1] = bumped; }
-            case TRANSMISSION_MAP, default: { material.transmission *= texel.r; }
+#ifdef SHEEN
+            case SHEEN_COLOR_MAP: { material.sheen_color *= texel.rgb; }
+            case SHEEN_ROUGHNESS_MAP: { material.sheen_roughness *= texel.a; }
+#endif
+#ifdef IRIDESCENCE
+            case IRIDESCENCE_MAP: { material.iridescence *= texel.r; }
+            case IRIDESCENCE_THICKNESS_MAP: { material.film_thickness.y = mix(material.film_thickness.x, material.film_thickness.y, texel.g); }
+#endif
+#ifdef ANISOTROPY
+            case ANISOTROPY_MAP: {
+                let turn = normalize_or(vec3f(texel.rg * 2.0 - 1.0, 0.0), vec3f(1.0, 0.0, 0.0)) * texel.b;
+                material.anisotropy = turn * material.anisotropy.x + vec3f(-turn.y, turn.x, 0.0) * material.anisotropy.y;
+            }
+#endif
+#ifdef DIFFUSE_TRANSMISSION
+            case DIFFUSE_TRANSMISSION_MAP: { material.diffuse_transmission *= texel.a; }
+            case DIFFUSE_TRANSMISSION_COLOR_MAP: { material.diffuse_transmission_color *= texel.rgb; }
+#endif
+            case TRANSMISSION_MAP: { material.transmission *= texel.r; }
+            default: {}
         }
     }
 #endif
+    material.anisotropy = grain_in(space, material.anisotropy);
+    material.thickness *= pow(abs(determinant(basis_of(instance))), 1.0 / 3.0);
     return ShadingPoint(surface, material, instance.material, normals[0], normals[1], ambient_occlusion);
 }
 
@@ -85,6 +113,9 @@ fn sdf_surface_at(point: SdfPoint) -> ShadingPoint {
     mixed.clearcoat = mix(a.clearcoat, b.clearcoat, point.blend);
     mixed.clearcoat_roughness = mix(a.clearcoat_roughness, b.clearcoat_roughness, point.blend);
     mixed.unlit = mix(a.unlit, b.unlit, point.blend);
+    mixed.sheen_color = mix(a.sheen_color, b.sheen_color, point.blend);
+    mixed.iridescence = mix(a.iridescence, b.iridescence, point.blend);
+    mixed.anisotropy = grain_in(mat3x3f(vec3f(), vec3f(), point.normal), mixed.anisotropy);
 #ifdef PATH
     mixed.transmission = mix(a.transmission, b.transmission, point.blend);
 #else

@@ -38,6 +38,11 @@ switches! {
     ManyGlows "MANY_GLOWS",
     Environment "ENVIRONMENT",
     Clearcoat "CLEARCOAT",
+    Sheen "SHEEN",
+    Iridescence "IRIDESCENCE",
+    Anisotropy "ANISOTROPY",
+    DiffuseTransmission "DIFFUSE_TRANSMISSION",
+    Absorption "ABSORPTION",
     SeeThrough "SEE_THROUGH",
     Rectangles "RECTANGLES",
     Traced "TRACED",
@@ -104,6 +109,11 @@ impl Variant {
             .with(Switch::ManyGlows, emitters.leaves > 0)
             .with(Switch::Environment, scene.sky.environment.is_some())
             .with(Switch::Clearcoat, traits.has_clearcoat)
+            .with(Switch::Sheen, traits.has_sheen)
+            .with(Switch::Iridescence, traits.has_iridescence)
+            .with(Switch::Anisotropy, traits.has_anisotropy)
+            .with(Switch::DiffuseTransmission, traits.has_diffuse_transmission)
+            .with(Switch::Absorption, traits.absorbs && !is_path)
             .with(Switch::SeeThrough, scene.has_see_through_meshes())
             .with(Switch::Rectangles, view.lights.any_is_rectangle())
             .with(Switch::TiledLights, view.lights.any_has_range() && !is_path)

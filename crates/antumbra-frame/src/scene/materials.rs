@@ -31,6 +31,15 @@ pub(crate) struct GpuMaterial {
     dispersion: f32,
     absorption: Vec3,
     solid: f32,
+    sheen_color: Vec3,
+    sheen_roughness: f32,
+    diffuse_transmission_color: Vec3,
+    diffuse_transmission: f32,
+    iridescence: f32,
+    film_ior: f32,
+    film_thickness: Vec2,
+    anisotropy: Vec3,
+    thickness: f32,
 }
 
 impl GpuMaterial {
@@ -60,6 +69,16 @@ impl GpuMaterial {
             absorption: -material.attenuation_color.clamp(Vec3::splat(1e-9), Vec3::ONE).map(f32::ln)
                 / material.attenuation_distance,
             solid: is_solid(material).into(),
+            sheen_color: material.sheen_color,
+            sheen_roughness: material.sheen_roughness,
+            diffuse_transmission_color: material.diffuse_transmission_color,
+            diffuse_transmission: material.diffuse_transmission.clamp(0.0, 1.0),
+            iridescence: material.iridescence,
+            film_ior: material.iridescence_ior.clamp(1.0, 1e3),
+            film_thickness: material.iridescence_thickness.into(),
+            anisotropy: Vec2::from_angle(material.anisotropy_rotation).extend(0.0)
+                * material.anisotropy.clamp(0.0, 1.0),
+            thickness: material.thickness,
             ..Self::zeroed()
         }
     }
@@ -100,6 +119,13 @@ fn by_kind(maps: &Maps) -> impl Iterator<Item = (u32, Map)> {
         (shared::CLEARCOAT_ROUGHNESS_MAP, maps.clearcoat_roughness),
         (shared::CLEARCOAT_NORMAL_MAP, maps.clearcoat_normal),
         (shared::TRANSMISSION_MAP, maps.transmission),
+        (shared::SHEEN_COLOR_MAP, maps.sheen_color),
+        (shared::SHEEN_ROUGHNESS_MAP, maps.sheen_roughness),
+        (shared::IRIDESCENCE_MAP, maps.iridescence),
+        (shared::IRIDESCENCE_THICKNESS_MAP, maps.iridescence_thickness),
+        (shared::ANISOTROPY_MAP, maps.anisotropy),
+        (shared::DIFFUSE_TRANSMISSION_MAP, maps.diffuse_transmission),
+        (shared::DIFFUSE_TRANSMISSION_COLOR_MAP, maps.diffuse_transmission_color),
     ];
     debug_assert!(all.is_sorted_by_key(|(kind, _)| *kind));
     all.into_iter().filter_map(|(kind, map)| Some((kind, map?)))
@@ -107,15 +133,12 @@ fn by_kind(maps: &Maps) -> impl Iterator<Item = (u32, Map)> {
 
 fn is_valid(material: &Material, assets: &Assets) -> bool {
     let record = GpuMaterial::of(material);
-    let factors = &bytemuck::bytes_of(&record)[..std::mem::offset_of!(GpuMaterial, double_sided)];
+    let (before, after) = (std::mem::offset_of!(GpuMaterial, double_sided), std::mem::offset_of!(GpuMaterial, ior));
+    let floats = [&bytemuck::bytes_of(&record)[..before], &bytemuck::bytes_of(&record)[after..]]
+        .map(bytemuck::cast_slice::<_, f32>);
     let mut maps = by_kind(&material.maps).filter(|(_, map)| assets.textures.get(map.texture).is_some());
-    bytemuck::cast_slice::<_, f32>(factors)
-        .iter()
-        .chain(&[record.dispersion, material.thickness])
-        .all(|it| it.is_finite())
-        && (material.attenuation_color.is_finite()
-            && material.attenuation_distance > 0.0
-            && record.absorption.is_finite())
+    floats.into_iter().flatten().all(|number| number.is_finite())
+        && (material.attenuation_color.is_finite() && material.attenuation_distance > 0.0)
         && maps.all(|(_, map)| map.transform.is_finite() && map.strength.is_finite())
 }
 
@@ -132,6 +155,12 @@ pub(crate) struct Traits {
     /// Thin glass, and solid glass.
     pub(crate) has_sheets: bool,
     pub(crate) has_volumes: bool,
+    /// Solid glass that is not clear.
+    pub(crate) absorbs: bool,
+    pub(crate) has_sheen: bool,
+    pub(crate) has_iridescence: bool,
+    pub(crate) has_anisotropy: bool,
+    pub(crate) has_diffuse_transmission: bool,
     pub(crate) glows: bool,
 }
 
@@ -177,6 +206,11 @@ impl Materials {
             is_see_through: any(Material::is_see_through),
             has_sheets: any(|material| material.transmission > 0.0 && !is_solid(material)),
             has_volumes: any(is_solid),
+            absorbs: any(|material| is_solid(material) && material.attenuation_distance.is_finite()),
+            has_sheen: any(|material| material.sheen_color.max_element() > 0.0),
+            has_iridescence: any(|material| material.iridescence > 0.0),
+            has_anisotropy: any(|material| material.anisotropy > 0.0),
+            has_diffuse_transmission: any(|material| material.diffuse_transmission > 0.0),
             glows: any(|material| material.emissive.max_element() > 0.0),
         };
         Ok(self.records.write(0, &records)? + self.maps.write(0, &maps)?)
@@ -221,7 +255,16 @@ mod tests {
                 ior,
                 dispersion,
                 absorption,
-                solid
+                solid,
+                sheen_color,
+                sheen_roughness,
+                diffuse_transmission_color,
+                diffuse_transmission,
+                iridescence,
+                film_ior,
+                film_thickness,
+                anisotropy,
+                thickness
             }
         );
     }

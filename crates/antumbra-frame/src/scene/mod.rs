@@ -14,11 +14,12 @@ mod sky_table;
 mod textures;
 
 use antumbra_data::{Assets, Camera, FrameData, Instance, Light, Mesh, Pose, SdfId, Sky, Slot, Store};
-use antumbra_gpu::{GpuError, GrowingBuffer, Uploader};
+use antumbra_gpu::{GpuError, Uploader};
 use antumbra_sdf::Program;
 use glam::{DVec3, UVec2};
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
+use self::albedo_table::AlbedoTable;
 use self::draw_list::DrawList;
 pub(crate) use self::draw_list::{DrawState, Faces};
 use self::history::History;
@@ -49,7 +50,7 @@ pub(crate) struct Scene {
     /// The Moving Instances that glow, if the frame is for paths.
     glowing_movers: Vec<(Slot, Instance)>,
     pub(crate) panoramas: Panoramas,
-    albedo_table: GrowingBuffer,
+    albedo_table: AlbedoTable,
     pub(crate) meshes: Meshes,
     pub(crate) textures: Textures,
     pub(crate) materials: Materials,
@@ -70,8 +71,6 @@ pub(crate) struct Staged {
 
 impl Scene {
     pub(crate) fn new(device: &Device, queue: &Queue) -> Result<Self> {
-        let mut albedo_table = GrowingBuffer::new(device, queue, "the albedo table", BufferUsages::STORAGE);
-        albedo_table.write(0, &albedo_table::TABLE)?;
         Ok(Self {
             assets: Assets::default(),
             camera: Camera::default(),
@@ -81,7 +80,7 @@ impl Scene {
             sdfs: Vec::new(),
             glowing_movers: Vec::new(),
             panoramas: Panoramas::new(device, queue),
-            albedo_table,
+            albedo_table: AlbedoTable::new(device, queue)?,
             meshes: Meshes::new(device, queue),
             textures: Textures::new(device, queue),
             materials: Materials::new(device, queue),
@@ -131,6 +130,7 @@ impl Scene {
         uploaded += self.panoramas.update(&frame.sky)?;
         uploaded += self.textures.update(&assets.textures, &earlier.textures);
         uploaded += self.materials.update(assets, earlier, &self.textures)?;
+        uploaded += self.albedo_table.extend(self.materials.traits.has_sheen, self.materials.traits.has_anisotropy)?;
         if let Some(program) = staged.sdf_program {
             uploaded += self.sdf_trees.update(program, &assets.sdfs, &earlier.sdfs)?;
         }

@@ -1,7 +1,8 @@
 use std::num::NonZeroU32;
 
-use antumbra_data::{ColorSpace, Filter, Sampler, Store, Texture, TextureId, Wrap};
+use antumbra_data::{ColorSpace, Filter, Mipmaps, Sampler, Store, Texture, TextureId, Wrap};
 use antumbra_gpu::GpuError;
+use antumbra_shaders::constants::frame::ONE_TAP;
 use rayon::prelude::*;
 use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, Device, FilterMode, Queue, TextureView};
 
@@ -52,7 +53,7 @@ impl Textures {
         let what = "texels along a texture's side on this adapter";
         GpuError::check_limit(what, longest_side.into(), limits.max_texture_dimension_2d.into())?;
         let most = limits.max_binding_array_elements_per_shader_stage / 2;
-        GpuError::check_limit("textures on this adapter", textures.index_limit() as u64, most.min(1 << 24).into())
+        GpuError::check_limit("textures on this adapter", textures.index_limit() as u64, most.min(ONE_TAP).into())
     }
 
     pub(super) fn update(&mut self, textures: &Store<Texture>, earlier: &Store<Texture>) -> u64 {
@@ -79,7 +80,9 @@ impl Textures {
     /// How a map names a texture to the shaders, unless that has been removed.
     pub(super) fn reference(&self, textures: &Store<Texture>, id: TextureId) -> Option<u32> {
         let wanted = textures.get(id)?.sampler;
-        Some((self.samplers.iter().position(|(sampler, _)| *sampler == wanted)? << 24 | id.index()) as u32)
+        let sampler = self.samplers.iter().position(|(sampler, _)| *sampler == wanted)?;
+        let is_one_tap = wanted.mipmaps == Mipmaps::Off || wanted.minify == Filter::Nearest;
+        Some((sampler << 24 | id.index()) as u32 | (ONE_TAP * u32::from(is_one_tap)))
     }
 
     /// `None` if there are no textures.
@@ -151,13 +154,20 @@ fn create_sampler(device: &Device, sampler: Sampler) -> wgpu::Sampler {
         Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
         _ => wgpu::AddressMode::Repeat,
     });
-    let mag_filter = if sampler.magnify == Filter::Nearest { FilterMode::Nearest } else { FilterMode::Linear };
+    let [mag_filter, min_filter] = [sampler.magnify, sampler.minify]
+        .map(|filter| if filter == Filter::Nearest { FilterMode::Nearest } else { FilterMode::Linear });
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,
         mag_filter,
-        min_filter: FilterMode::Linear,
-        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        min_filter,
+        mipmap_filter: if sampler.mipmaps == Mipmaps::Linear {
+            wgpu::MipmapFilterMode::Linear
+        } else {
+            wgpu::MipmapFilterMode::Nearest
+        },
+        // Above 0 the texture counts as minified, and under a half the nearest level is its first.
+        lod_max_clamp: if sampler.mipmaps == Mipmaps::Off { 0.25 } else { 32.0 },
         ..Default::default()
     })
 }

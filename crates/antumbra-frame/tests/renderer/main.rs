@@ -6,6 +6,7 @@ mod deformations;
 mod drawing;
 mod effects;
 mod glass;
+mod layered;
 mod light;
 mod movers;
 mod normal_maps;

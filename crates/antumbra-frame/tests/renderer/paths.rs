@@ -28,7 +28,7 @@ fn facing_down(height: f64) -> Pose {
 #[test]
 fn every_white_material_vanishes_in_a_white_furnace_on_a_mesh_and_on_an_sdf() {
     type Edit = fn(&mut Material);
-    let edits: [Edit; 12] = [
+    let edits: [Edit; 15] = [
         |_| {},
         |it| (it.specular, it.roughness) = (1.0, 0.3),
         |it| (it.specular, it.roughness) = (1.0, 0.0),
@@ -40,19 +40,22 @@ fn every_white_material_vanishes_in_a_white_furnace_on_a_mesh_and_on_an_sdf() {
         |it| (it.transmission, it.thickness, it.roughness) = (1.0, 1.0, 0.0),
         |it| (it.transmission, it.thickness, it.roughness) = (1.0, 1.0, 0.6),
         |it| (it.transmission, it.thickness, it.roughness, it.dispersion) = (1.0, 1.0, 0.0, 1.0),
+        |it| (it.sheen_color, it.sheen_roughness, it.diffuse_transmission) = (Vec3::ONE, 0.5, 0.3),
+        |it| (it.metallic, it.roughness, it.anisotropy) = (1.0, 0.2, 0.8),
+        |it| (it.specular, it.iridescence, it.iridescence_ior) = (1.0, 1.0, 2.0),
         |it| (it.alpha, it.color.w) = (Alpha::Blend, 0.5),
     ];
     let mut set = dark_set();
-    (set.size, set.frame.sky, set.options.path.bounces) = ([72, 48], Sky::even(Vec3::ONE), 128);
-    set.look_down_on(12.0);
-    let place = |index: u32| DVec3::new(f64::from(index % 6) * 3.0 - 7.5, 0.0, f64::from(index / 6) * 3.0 - 4.5);
+    (set.size, set.frame.sky, set.options.path.bounces) = ([72, 60], Sky::even(Vec3::ONE), 128);
+    set.look_down_on(15.0);
+    let place = |index: u32| DVec3::new(f64::from(index % 6) * 3.0 - 7.5, 0.0, f64::from(index / 6) * 3.0 - 6.0);
     for (edit, index) in edits.into_iter().zip(0..) {
         set.paint(edit);
         set.add(index, shapes::sphere(1.0, 16).unwrap(), Pose::new(Mat3::IDENTITY, place(index)));
-        set.add_sdf_ball(1.0, Pose::new(Mat3::IDENTITY, place(12 + index)));
+        set.add_sdf_ball(1.0, Pose::new(Mat3::IDENTITY, place(15 + index)));
     }
     let picture = set.trace_paths(512);
-    let means: Vec<_> = (0..24).map(|index| picture.mean_around(place(index), 4.0)).collect();
+    let means: Vec<_> = (0..30).map(|index| picture.mean_around(place(index), 4.0)).collect();
     assert!(means.iter().all(|mean| mean.abs_diff_eq(Vec4::ONE, 0.01)), "{means:#?}");
 }
 

@@ -83,7 +83,14 @@ fn effects_of(file: &SceneFile) -> Effects {
         keys.iter().filter(is_past).rev().chain(keys).find_map(setting).map(Positive::as_f32)
     };
     let (fstop, focus) = (lens(|key| key.fstop), lens(|key| key.focus));
-    Effects { lighting: file.lighting, bounces: file.bounces, fstop, focus, ..file.effects }
+    Effects {
+        lighting: file.lighting,
+        bounces: file.bounces,
+        clamp: file.clamp.map(|clamp| clamp.0 as f32),
+        fstop,
+        focus,
+        ..file.effects
+    }
 }
 
 fn sky_of(described: &format::Sky, source: Source) -> Result<Sky, Fault> {

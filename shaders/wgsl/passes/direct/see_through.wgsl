@@ -11,7 +11,7 @@
 #import antumbra::intersection::{Intersection, SKY, pixel_cone}
 #import antumbra::layers::{LayerCursor, before_all_layers, next_layer}
 #import antumbra::light::{incidence_at, lights, may_touch}
-#import antumbra::lighting::{direct_light, sky_light, unless_unlit}
+#import antumbra::lighting::{direct_light, sky_light, translucent_light, unless_unlit}
 #import antumbra::pixel::{Coverage, PixelSamples, depth_of, load_pixel, next_coverage, set_sample}
 #import antumbra::sampling::{TAU, pixel_random}
 #import antumbra::shading_point::{ShadingPoint, triangle_surface}
@@ -97,7 +97,7 @@ fn light_layer(pixel: vec2u, point: ShadingPoint, brdf: Brdf) -> vec3f {
             let cosine = dot(point.surface.normal, arriving.direction);
             gain = direct_light(brdf, point, arriving.direction);
             if cosine < 0.0 {
-                gain = transmittance(brdf, point.material.frosting, arriving.direction) * -cosine;
+                gain = transmittance(brdf, point.material.frosting, arriving.direction) * -cosine + translucent_light(brdf, point, arriving.direction);
                 receiver = from_behind(point.surface);
             }
             gain *= lights[entry].intensity * arriving.falloff;

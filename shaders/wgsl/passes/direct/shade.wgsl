@@ -4,7 +4,7 @@
 #import antumbra::film::{FilmSample, Resolve, resolved, store_film, with_samples}
 #import antumbra::frame::{direction_through, frame}
 #import antumbra::light::{can_light, incidence_at, list_length, listed_light}
-#import antumbra::lighting::{direct_light, sky_light, unless_unlit}
+#import antumbra::lighting::{direct_light, sky_light, translucent_light, unless_unlit}
 #import antumbra::mask::{bits_of_a_surface, is_unshadowed}
 #import antumbra::intersection::{SKY, pixel_cone}
 #import antumbra::pixel::{Coverage, intersection_of, load_pixel, next_coverage}
@@ -29,6 +29,11 @@ fn shade_surface(coverage: Coverage, wo: vec3f, first_bit: u32) -> FilmSample {
         if can_light(arriving, point.surface.normal) && is_unshadowed(coverage.pixel, first_bit + entry) {
             sum += direct_light(brdf, point, arriving.direction) * light.intensity * arriving.falloff;
         }
+#ifdef DIFFUSE_TRANSMISSION
+        if is_unshadowed(coverage.pixel, first_bit + entry) {
+            sum += translucent_light(brdf, point, arriving.direction) * light.intensity * arriving.falloff;
+        }
+#endif
     }
 #ifdef GLOW
     let glow = textureLoad(glows, coverage.pixel, firstTrailingBit(coverage.samples), 0);

@@ -5,7 +5,9 @@
 #import antumbra::mask::bits_of_a_surface
 #import antumbra::intersection::SKY
 #import antumbra::pixel::{intersection_of, load_pixel, next_coverage}
-#import antumbra::surface::{Surface, geometry_at}
+#import antumbra::surface::{Surface, from_behind, geometry_at}
+#import antumbra::geometry::instances
+#import antumbra::material::materials
 #import antumbra::shadow_ray::{is_clear, toward_light, toward_sky}
 #ifdef SDFS
 #import antumbra::sdf_trace::add_up_tally
@@ -14,7 +16,7 @@
 @group(0) @binding(20) var next_mask: texture_storage_2d_array<r32uint, write>;
 
 // From the surface to the end of an entry's ray, or nothing if there is no need of one.
-fn aim(surface: Surface, pixel: vec2u, entry: u32) -> vec3f {
+fn aim(surface: Surface, is_translucent: bool, pixel: vec2u, entry: u32) -> vec3f {
     let u = pixel_random(pixel, entry).xy;
 #ifdef AMBIENT_OCCLUSION
     if entry == list_length(pixel) {
@@ -23,7 +25,8 @@ fn aim(surface: Surface, pixel: vec2u, entry: u32) -> vec3f {
 #endif
     let light = listed_light(pixel, entry);
     let incidence = incidence_at(light, surface.position);
-    return select(vec3f(), toward_light(light, surface.position, incidence, u), can_light(incidence, surface.normal));
+    let is_lit = can_light(incidence, surface.normal) || (is_translucent && incidence.falloff > 0.0);
+    return select(vec3f(), toward_light(light, surface.position, incidence, u), is_lit);
 }
 
 // A thread for each word, which bounds its work however many lights there are.
@@ -42,10 +45,19 @@ fn shadow_mask(@builtin(global_invocation_id) id: vec3u) {
         let start = max(first, 32u * id.z);
         let end = min(first + bits, 32u * id.z + 32u);
         if coverage.object != SKY && start < end {
-            let surface = geometry_at(intersection_of(coverage), direction_through(coverage.centroid));
+            let hit = intersection_of(coverage);
+            let surface = geometry_at(hit, direction_through(coverage.centroid));
+            var is_translucent = false;
+#ifdef DIFFUSE_TRANSMISSION
+            is_translucent = surface.is_triangle && materials[instances[hit.object - 1u].material].diffuse_transmission > 0.0;
+#endif
             for (var bit = start; bit < end; bit++) {
-                let toward = aim(surface, pixel, bit - first);
-                word |= u32(any(toward != vec3f()) && is_clear(surface, toward)) << (bit % 32u);
+                let toward = aim(surface, is_translucent, pixel, bit - first);
+                var side = surface;
+                if is_translucent && dot(toward, surface.normal) < 0.0 {
+                    side = from_behind(surface);
+                }
+                word |= u32(any(toward != vec3f()) && is_clear(side, toward)) << (bit % 32u);
             }
         }
         first += select(bits, 0u, coverage.object == SKY);

@@ -32,6 +32,7 @@ pub(super) struct SceneFile {
     pub(super) effects: crate::Effects,
     pub(super) lighting: Option<crate::Lighting>,
     pub(super) bounces: Option<u32>,
+    pub(super) clamp: Option<Amount>,
     #[serde(default)]
     pub(super) textures: Table<Texture>,
     #[serde(default)]
