@@ -18,15 +18,17 @@ type File = (&'static str, &'static str);
 /// What follows the tracer's generated text in a scene that has cut-outs. It imports the renderer's test of a hit.
 pub const TRACER_HOST: &str = include_str!("../wgsl/modules/tracer_host.wgsl");
 
-/// What the passes import, as `antumbra::<name>`. The text of `tracer` and of `sdf_program` is generated, and what stands
+const MESH_PAGES: &str = "#import antumbra::vertex::Vertex\nvar<storage> vertices: array<Vertex>;";
+
+/// What the passes import, as `antumbra::<name>`. The text of `tracer`, `sdf_program` and `mesh_pages` is generated, and what stands
 /// here says only what they depend on.
 const MODULES: [&[File]; 2] = [
-    &[("constants", constants::frame::WGSL), ("tracer", TRACER_HOST), ("sdf_program", "")],
+    &[("constants", constants::frame::WGSL), ("tracer", TRACER_HOST), ("sdf_program", ""), ("mesh_pages", MESH_PAGES)],
     files!("modules":
         "brdf", "bsdf", "clip_box", "cover", "cutout", "depth", "emitter", "environment", "film", "frame", "geometry",
         "glow_ray", "guides", "intersection", "layers", "light", "light_sampling", "light_tree", "lighting", "mask",
         "material", "media", "microfacet", "motion", "palette", "path_state", "pixel", "sampling", "sdf_hit", "sdf_object", "sdf_point",
-        "sdf_trace", "shading_point", "shadow_ray", "sheen", "sky", "sky_sampling", "sobol", "srgb", "surface", "thin_film", "wavefront"
+        "sdf_trace", "shading_point", "shadow_ray", "sheen", "sky", "sky_sampling", "sobol", "srgb", "surface", "thin_film", "vertex", "wavefront"
     ),
 ];
 
@@ -160,7 +162,7 @@ impl Default for Composer {
 }
 
 impl Composer {
-    /// Sets the text of `antumbra::tracer` or `antumbra::sdf_program`.
+    /// Sets the text of a generated module.
     pub fn generate(&mut self, module: &'static str, text: String) {
         if self.generated.get(module) != Some(&text) {
             self.composer.remove_composable_module(&import_path(module));

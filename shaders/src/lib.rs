@@ -45,7 +45,7 @@ pub const TRACE_RAY_QUERY: &str = include_str!("../wgsl/tracer/trace_ray_query.w
 /// The ray-query tracer's query for cut-outs.
 pub const TRACE_RAY_QUERY_CUTOUT: &str = include_str!("../wgsl/tracer/trace_ray_query_cutout.wgsl");
 
-/// The whole module that builds the dynamic tree.
+/// The module that builds the dynamic tree, but for the declaration of its nodes.
 pub fn movers_build() -> String {
     [constants::bvh::WGSL, constants::movers::WGSL, BVH, BUILD_MOVERS].concat()
 }

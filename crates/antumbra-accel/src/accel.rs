@@ -216,6 +216,8 @@ impl Accel {
             Ok(Some(encoder.finish()))
         });
         self.is_dynamic_stale = build.is_err();
+        // Split meshes take more entries than the capacity allows for, so the TLAS may have been replaced.
+        self.bound.take_if(|(shader, _)| shader.splits.part_triangles > 0);
         build
     }
 
@@ -231,6 +233,7 @@ impl Accel {
             has_static: self.stats.static_instances > 0 && !self.statics.is_stale,
             has_dynamic: self.stats.dynamic_instances > 0 && !self.is_dynamic_stale,
             has_cutouts: self.has_static_cutouts || self.has_dynamic_cutouts,
+            splits: self.structures.splits(),
             ..self.empty_shader
         }
     }
@@ -241,9 +244,9 @@ impl Accel {
         let shader = self.shader();
         self.bound.take_if(|(bound, _)| *bound != shader);
         let create = || {
-            let entry =
-                |binding| wgpu::BindGroupEntry { binding: binding as u32, resource: self.structures.resource(binding) };
-            let entries: &Vec<_> = &shader.bindings().into_iter().map(entry).collect();
+            let pages = |binding| shader.numbers(binding).zip(self.structures.resources(binding));
+            let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+            let entries: &Vec<_> = &shader.bindings().into_iter().flat_map(pages).map(entry).collect();
             let layout = &shader.layout(&self.device);
             (
                 shader,

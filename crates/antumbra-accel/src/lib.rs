@@ -46,6 +46,7 @@
 
 mod accel;
 mod compute;
+mod driver_mesh;
 mod entry;
 mod error;
 mod geometry;

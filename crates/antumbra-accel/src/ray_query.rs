@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use antumbra_data::Anchor;
-use antumbra_gpu::{GpuError, buffer_with};
+use antumbra_gpu::GpuError;
 use wgpu::{AccelerationStructureFlags as Flags, AccelerationStructureUpdateMode as UpdateMode};
-use wgpu::{BindingResource, Blas, CommandEncoder, Device, Queue, Tlas, TlasInstance};
+use wgpu::{BindingResource, CommandEncoder, Device, Queue, Tlas, TlasInstance};
 
+use crate::driver_mesh::DriverMesh;
 use crate::records::Estimates;
-use crate::shader::Binding;
+use crate::shader::{Binding, Splits};
 use crate::structures::Structures;
 use crate::{Entry, Geometry, MeshKey, Settings, Structure, instance_record_bytes};
 
@@ -21,8 +22,10 @@ pub(crate) struct DriverStructures {
     is_on_metal: bool,
     record_bytes: u64,
     estimates: Estimates,
-    /// Each mesh's BLAS and its number of triangles, by key.
-    meshes: Vec<Option<(Blas, usize)>>,
+    /// By key.
+    meshes: Vec<Option<DriverMesh>>,
+    /// Whether any mesh has had several parts.
+    has_parts: bool,
     triangles: usize,
     /// The meshes that wait for compaction, and whether the driver has answered for each.
     compacting: Vec<(MeshKey, Arc<AtomicBool>)>,
@@ -54,38 +57,47 @@ impl TopLevel {
         Ok(Self { tlas, filled: 0 })
     }
 
+    /// wgpu refuses to bind a TLAS that was never built, and a marker pass binds this one before its first build.
+    fn dynamic(device: &Device, queue: &Queue, capacity: usize) -> Result<Self, GpuError> {
+        let empty = Self::new(device, "dynamic TLAS", capacity)?;
+        let mut encoder = device.create_command_encoder(&Default::default());
+        encoder.build_acceleration_structures([], [&empty.tlas]);
+        queue.submit([encoder.finish()]);
+        Ok(empty)
+    }
+
     fn capacity(&self) -> usize {
         self.tlas.get().len()
     }
 
+    /// Returns how many entries it has: one for each part of each entry's mesh.
     fn build(
         &mut self,
         (entries, origin): (&[Entry], Anchor),
-        meshes: &[Option<(Blas, usize)>],
+        meshes: &[Option<DriverMesh>],
         encoder: &mut CommandEncoder,
-    ) {
-        let instance = |entry: &Entry| {
-            let (blas, _) = meshes[entry.mesh.index()].as_ref()?;
+    ) -> u64 {
+        let (mut filled, capacity) = (0, self.capacity());
+        let places = &mut self.tlas[0..capacity];
+        for entry in entries {
             let translation = entry.pose.translation_from(origin);
             let rows = [0, 1, 2].map(|row| entry.pose.basis.row(row).extend(translation[row]).to_array());
-            Some(TlasInstance::new(blas, bytemuck::cast(rows), entry.slot.0, 1 << entry.flags()))
-        };
-        // A shorter list blanks the old one's tail, or what was despawned would keep its shadow.
-        for (index, place) in self.tlas[0..entries.len().max(self.filled)].iter_mut().enumerate() {
-            *place = entries.get(index).and_then(instance);
+            for blas in meshes[entry.mesh.index()].iter().flat_map(|mesh| &mesh.parts) {
+                places[filled] = Some(TlasInstance::new(blas, bytemuck::cast(rows), entry.slot.0, 1 << entry.flags()));
+                filled += 1;
+            }
         }
-        self.filled = entries.len();
+        // A shorter list blanks the old one's tail, or what was despawned would keep its shadow.
+        places[filled..self.filled.max(filled)].fill(None);
+        self.filled = filled;
         encoder.build_acceleration_structures([], [&self.tlas]);
+        filled as u64
     }
 }
 
 impl DriverStructures {
     pub(crate) fn new(device: &Device, queue: &Queue, settings: Settings) -> Result<Self, GpuError> {
-        let dynamic_tlas = TopLevel::new(device, "dynamic TLAS", settings.dynamic_capacity as usize)?;
-        // wgpu refuses to bind a TLAS that was never built, and a marker pass binds this one before its first build.
-        let mut encoder = device.create_command_encoder(&Default::default());
-        encoder.build_acceleration_structures([], [&dynamic_tlas.tlas]);
-        queue.submit([encoder.finish()]);
+        let dynamic_tlas = TopLevel::dynamic(device, queue, settings.dynamic_capacity as usize)?;
         let adapter = device.adapter_info();
         Ok(Self {
             device: device.clone(),
@@ -94,6 +106,7 @@ impl DriverStructures {
             record_bytes: instance_record_bytes(adapter.backend),
             estimates: Estimates::of(&adapter),
             meshes: Vec::new(),
+            has_parts: false,
             triangles: 0,
             is_on_metal: device.adapter_info().backend == wgpu::Backend::Metal,
             compacting: Vec::new(),
@@ -102,36 +115,9 @@ impl DriverStructures {
         })
     }
 
-    /// Records a new BLAS's build, and returns it with the bytes uploaded.
-    fn build_blas(&self, mesh: &Geometry, flags: Flags, encoder: &mut CommandEncoder) -> Result<(Blas, u64), GpuError> {
-        let maximum = self.device.limits().max_blas_primitive_count;
-        GpuError::check_limit("triangles in one mesh on this adapter", mesh.triangles.len() as u64, maximum.into())?;
-        let positions = mesh.positions();
-        let [vertices, indices] = [bytemuck::cast_slice(&positions), bytemuck::cast_slice(mesh.triangles)]
-            .map(|contents| buffer_with(&self.device, contents, wgpu::BufferUsages::BLAS_INPUT));
-        let size = wgpu::BlasTriangleGeometrySizeDescriptor {
-            vertex_format: wgpu::VertexFormat::Float32x3,
-            vertex_count: positions.len() as u32,
-            index_format: Some(wgpu::IndexFormat::Uint32),
-            index_count: Some(3 * mesh.triangles.len() as u32),
-            flags: wgpu::AccelerationStructureGeometryFlags::OPAQUE,
-        };
-        let blas = self.device.create_blas(
-            &wgpu::CreateBlasDescriptor { label: Some("mesh"), flags, update_mode: UpdateMode::Build },
-            wgpu::BlasGeometrySizeDescriptors::Triangles { descriptors: vec![size.clone()] },
-        );
-        let geometry = wgpu::BlasGeometries::TriangleGeometries(vec![wgpu::BlasTriangleGeometry {
-            size: &size,
-            vertex_buffer: &vertices,
-            first_vertex: 0,
-            vertex_stride: size_of::<glam::Vec3>() as u64,
-            index_buffer: Some(&indices),
-            first_index: Some(0),
-            transform_buffer: None,
-            transform_buffer_offset: None,
-        }]);
-        encoder.build_acceleration_structures([&wgpu::BlasBuildEntry { blas: &blas, geometry }], []);
-        Ok((blas, vertices.size() + indices.size()))
+    fn count_parts(&self, entries: &[Entry]) -> usize {
+        let parts = |entry: &Entry| self.meshes[entry.mesh.index()].as_ref().map_or(0, |mesh| mesh.parts.len());
+        if self.has_parts { entries.iter().map(parts).sum() } else { entries.len() }
     }
 
     /// On Metal, wgpu 30 puts no barrier between a BLAS's build and that of a TLAS which reads it (wgpu #9215).
@@ -144,19 +130,20 @@ impl Structures for DriverStructures {
     fn add_meshes(&mut self, meshes: &[(MeshKey, Geometry)]) -> Result<u64, GpuError> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let flags = Flags::PREFER_FAST_TRACE | if self.compaction { Flags::ALLOW_COMPACTION } else { Flags::empty() };
-        let built =
-            meshes.iter().map(|(_, mesh)| self.build_blas(mesh, flags, &mut encoder)).collect::<Result<Vec<_>, _>>()?;
+        let built: Vec<_> =
+            meshes.iter().map(|(_, mesh)| DriverMesh::build(&self.device, mesh, flags, &mut encoder)).collect();
         self.queue.submit([encoder.finish()]);
         let mut uploaded = 0;
-        for (&(key, mesh), (blas, bytes)) in meshes.iter().zip(built) {
-            if self.compaction {
+        for (&(key, _), (mesh, bytes)) in meshes.iter().zip(built) {
+            if let ([blas], true) = (&mesh.parts[..], self.compaction) {
                 let answered = Arc::new(AtomicBool::new(false));
                 self.compacting.push((key, Arc::clone(&answered)));
                 blas.prepare_compaction_async(move |_| answered.store(true, Ordering::Release));
             }
+            self.has_parts |= mesh.parts.len() > 1;
+            self.triangles += mesh.triangle_count;
             self.meshes.resize(self.meshes.len().max(key.index() + 1), None);
-            self.meshes[key.index()] = Some((blas, mesh.triangles.len()));
-            self.triangles += mesh.triangles.len();
+            self.meshes[key.index()] = Some(mesh);
             uploaded += bytes;
         }
         Ok(uploaded)
@@ -171,8 +158,8 @@ impl Structures for DriverStructures {
     ) -> Result<u64, GpuError> {
         let mut uploaded = 0;
         for &(key, mesh) in meshes {
-            let (blas, bytes) = self.build_blas(&mesh, Flags::PREFER_FAST_BUILD, encoder)?;
-            self.meshes[key.index()] = Some((blas, mesh.triangles.len()));
+            let (built, bytes) = DriverMesh::build(&self.device, &mesh, Flags::PREFER_FAST_BUILD, encoder);
+            self.meshes[key.index()] = Some(built);
             self.compacting.retain(|(other, _)| *other != key);
             uploaded += bytes;
         }
@@ -180,14 +167,14 @@ impl Structures for DriverStructures {
     }
 
     fn remove_mesh(&mut self, mesh: MeshKey) {
-        if let Some((_, triangles)) = self.meshes.get_mut(mesh.index()).and_then(Option::take) {
-            self.triangles -= triangles;
+        if let Some(removed) = self.meshes.get_mut(mesh.index()).and_then(Option::take) {
+            self.triangles -= removed.triangle_count;
             self.compacting.retain(|(key, _)| *key != mesh);
         }
     }
 
     fn triangle_count(&self, mesh: MeshKey) -> Option<usize> {
-        Some(self.meshes.get(mesh.index())?.as_ref()?.1)
+        Some(self.meshes.get(mesh.index())?.as_ref()?.triangle_count)
     }
 
     fn compact(&mut self) -> Vec<MeshKey> {
@@ -196,7 +183,8 @@ impl Structures for DriverStructures {
             return Vec::new();
         }
         let compact = |(key, _): (MeshKey, _)| {
-            let (blas, _) = self.meshes[key.index()].as_mut().filter(|(blas, _)| blas.ready_for_compaction())?;
+            let blas =
+                self.meshes[key.index()].as_mut()?.parts.first_mut().filter(|blas| blas.ready_for_compaction())?;
             *blas = self.queue.compact_blas(blas);
             Some(key)
         };
@@ -210,14 +198,15 @@ impl Structures for DriverStructures {
     fn build_static(&mut self, entries: &[Entry], origin: Anchor) -> Result<u64, GpuError> {
         self.finish_earlier_builds()?;
         // A build costs by capacity, so the TLAS is kept near the size of its contents.
-        if !(entries.len()..=2 * entries.len()).contains(&self.static_tlas.capacity()) {
-            let roomy = (entries.len() * 9 / 8).min(self.device.limits().max_tlas_instance_count as usize);
-            self.static_tlas = TopLevel::new(&self.device, "static TLAS", roomy.max(entries.len()))?;
+        let count = self.count_parts(entries);
+        if !(count..=2 * count).contains(&self.static_tlas.capacity()) {
+            let roomy = (count * 9 / 8).min(self.device.limits().max_tlas_instance_count as usize);
+            self.static_tlas = TopLevel::new(&self.device, "static TLAS", roomy.max(count))?;
         }
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.static_tlas.build((entries, origin), &self.meshes, &mut encoder);
+        let records = self.static_tlas.build((entries, origin), &self.meshes, &mut encoder);
         self.queue.submit([encoder.finish()]);
-        Ok(entries.len() as u64 * self.record_bytes)
+        Ok(records * self.record_bytes)
     }
 
     fn build_dynamic(
@@ -227,16 +216,24 @@ impl Structures for DriverStructures {
         encoder: &mut CommandEncoder,
     ) -> Result<u64, GpuError> {
         self.finish_earlier_builds()?;
-        self.dynamic_tlas.build((entries, origin), &self.meshes, encoder);
-        Ok(entries.len() as u64 * self.record_bytes)
+        let count = self.count_parts(entries);
+        if count > self.dynamic_tlas.capacity() {
+            self.dynamic_tlas = TopLevel::dynamic(&self.device, &self.queue, count)?;
+        }
+        Ok(self.dynamic_tlas.build((entries, origin), &self.meshes, encoder) * self.record_bytes)
     }
 
     fn dynamic_structure(&self) -> Structure<'_> {
         Structure::Tlas(&self.dynamic_tlas.tlas)
     }
 
-    fn resource(&self, binding: Binding) -> BindingResource<'_> {
-        if binding == Binding::StaticTlas { &self.static_tlas } else { &self.dynamic_tlas }.tlas.as_binding()
+    fn splits(&self) -> Splits {
+        let part_triangles = if self.has_parts { DriverMesh::part_triangles(&self.device) } else { 0 };
+        Splits { part_triangles, ..Splits::default() }
+    }
+
+    fn resources(&self, binding: Binding) -> Vec<BindingResource<'_>> {
+        vec![if binding == Binding::StaticTlas { &self.static_tlas } else { &self.dynamic_tlas }.tlas.as_binding()]
     }
 
     fn memory_bytes(&self) -> u64 {

@@ -1,5 +1,6 @@
 use std::fmt::Write;
 
+use antumbra_gpu::Pages;
 use antumbra_shaders::{BVH, TRACE_COMMON, TRACE_COMPUTE, TRACE_RAY_QUERY, TRACE_RAY_QUERY_CUTOUT, constants};
 use wgpu::{BindGroupLayout, BindingType, Device, Features, ShaderStages};
 
@@ -26,6 +27,16 @@ pub struct TracerShader {
     pub(crate) in_packets: bool,
     /// Whether the trees are so shallow that coherent rays gain less from the nearest-first order than its stack costs.
     pub(crate) is_shallow: bool,
+    pub(crate) splits: Splits,
+}
+
+/// How what is too large for the adapter has been split.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Splits {
+    pub(crate) nodes: Pages,
+    pub(crate) quads: Pages,
+    /// The triangles in each BLAS of a mesh that has several, or 0 if none has.
+    pub(crate) part_triangles: u32,
 }
 
 /// What the tracer may bind. The discriminant is the binding's number.
@@ -42,7 +53,16 @@ impl TracerShader {
     /// The variant for an empty scene.
     pub fn new(tracer: Tracer) -> Self {
         let [has_static, has_dynamic, has_cutouts, filters_by_ray, in_packets, is_shallow] = [false; 6];
-        Self { tracer, has_static, has_dynamic, has_cutouts, filters_by_ray, in_packets, is_shallow }
+        Self {
+            tracer,
+            has_static,
+            has_dynamic,
+            has_cutouts,
+            filters_by_ray,
+            in_packets,
+            is_shallow,
+            splits: Splits::default(),
+        }
     }
 
     /// The same for a device. Lavapipe loads a node that all lanes share much faster than one for each.
@@ -59,14 +79,16 @@ impl TracerShader {
         let is_querying = self.tracer == Tracer::RayQuery && !bindings.is_empty();
         let enable = if is_querying { "enable wgpu_ray_query;\n\n" } else { "" };
         let mut text = [enable, constants::tracer::WGSL, TRACE_COMMON].concat();
-        for &binding in &bindings {
-            let _ = writeln!(text, "@group({group}) @binding({}) {};", binding as u32, binding.declaration());
-        }
+        let Splits { nodes, quads, part_triangles } = self.splits;
+        text.extend(bindings.iter().map(|&binding| self.declaration(group, binding)));
         if is_querying {
             text.extend([TRACE_RAY_QUERY, if self.has_cutouts { TRACE_RAY_QUERY_CUTOUT } else { "" }]);
+            let _ = writeln!(text, "\nconst TRACER_PART_TRIANGLES: u32 = {part_triangles}u;");
         } else if !bindings.is_empty() {
             let turn = if self.in_packets { "subgroupMin(link)" } else { "link" };
             text.extend([constants::bvh::WGSL, BVH, TRACE_COMPUTE]);
+            text += &nodes.reader("bvh_node_row(index: u32, row: u32) -> vec4u", "bvh_nodes", "[row]");
+            text += &quads.reader("bvh_quad_row(index: u32, row: u32) -> vec4u", "bvh_quads", "[row]");
             let _ = write!(text, "\nfn bvh_turn(link: u32) -> u32 {{\n    return {turn};\n}}\n");
         }
         let test = match (self.has_cutouts && !bindings.is_empty(), self.filters_by_ray) {
@@ -82,7 +104,7 @@ impl TracerShader {
     /// The layout of its bind group, for compute and fragment shaders.
     pub fn layout(&self, device: &Device) -> BindGroupLayout {
         let entry = |binding| wgpu::BindGroupLayoutEntry {
-            binding: binding as u32,
+            binding,
             visibility: ShaderStages::COMPUTE | ShaderStages::FRAGMENT,
             ty: match self.tracer {
                 Tracer::RayQuery => BindingType::AccelerationStructure { vertex_return: false },
@@ -94,7 +116,8 @@ impl TracerShader {
             },
             count: None,
         };
-        let entries: Vec<_> = self.bindings().into_iter().map(entry).collect();
+        let entries: Vec<_> =
+            self.bindings().into_iter().flat_map(|binding| self.numbers(binding)).map(entry).collect();
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("tracer"), entries: &entries })
     }
 
@@ -104,6 +127,30 @@ impl TracerShader {
             return vec![Binding::Nodes, Binding::Instances, Binding::Quads];
         }
         tlases.into_iter().flatten().collect()
+    }
+
+    pub(crate) fn numbers(&self, binding: Binding) -> impl Iterator<Item = u32> + use<> {
+        self.pages(binding).numbers(binding as u32)
+    }
+
+    fn pages(&self, binding: Binding) -> Pages {
+        match binding {
+            Binding::Nodes => self.splits.nodes,
+            Binding::Quads => self.splits.quads,
+            _ => Pages::default(),
+        }
+    }
+
+    fn declaration(&self, group: u32, binding: Binding) -> String {
+        let tlas = |name| format!("@group({group}) @binding({}) var {name}: acceleration_structure;\n", binding as u32);
+        let array = |name, item| self.pages(binding).declarations([group, binding as u32], "storage", name, item);
+        match binding {
+            Binding::StaticTlas => tlas("static_tlas"),
+            Binding::DynamicTlas => tlas("dynamic_tlas"),
+            Binding::Nodes => array("bvh_nodes", "array<vec4u, 2>"),
+            Binding::Instances => array("bvh_instances", "array<vec4u, 4>"),
+            Binding::Quads => array("bvh_quads", "array<vec4u, 4>"),
+        }
     }
 
     /// The function behind every query, which asks each TLAS that holds anything.
@@ -132,18 +179,6 @@ impl TracerShader {
             "\nfn tracer_search(ray: FilteredRay, any_will_do: bool) -> Hit {{\n    \
              var hit = Hit(NO_SLOT, 0u, ray.t_max, vec2f());\n{body}    return hit;\n}}\n"
         )
-    }
-}
-
-impl Binding {
-    fn declaration(self) -> &'static str {
-        match self {
-            Self::StaticTlas => "var static_tlas: acceleration_structure",
-            Self::DynamicTlas => "var dynamic_tlas: acceleration_structure",
-            Self::Nodes => "var<storage> bvh_nodes: array<array<vec4u, 2>>",
-            Self::Instances => "var<storage> bvh_instances: array<array<vec4u, 4>>",
-            Self::Quads => "var<storage> bvh_quads: array<BvhQuad>",
-        }
     }
 }
 

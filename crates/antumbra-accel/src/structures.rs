@@ -4,7 +4,7 @@ use antumbra_data::Anchor;
 use antumbra_gpu::GpuError;
 use wgpu::{BindingResource, Buffer, CommandEncoder, Tlas};
 
-use crate::shader::Binding;
+use crate::shader::{Binding, Splits};
 use crate::{Entry, Geometry, MeshKey};
 
 /// What a build writes. To time the build, a pass must read it before and after.
@@ -48,7 +48,10 @@ pub(crate) trait Structures: Debug + Send + Sync {
 
     fn dynamic_structure(&self) -> Structure<'_>;
 
-    fn resource(&self, binding: Binding) -> BindingResource<'_>;
+    fn splits(&self) -> Splits;
+
+    /// One for each page.
+    fn resources(&self, binding: Binding) -> Vec<BindingResource<'_>>;
 
     fn memory_bytes(&self) -> u64;
 }

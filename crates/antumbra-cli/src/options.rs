@@ -127,7 +127,7 @@ impl DeviceOptions {
     }
 
     /// The same with ray queries, if the user left the choice open and it passed them over on lavapipe. Goldens and baselines
-    /// may have been made with them, and they hold more triangles.
+    /// may have been made with them.
     pub(crate) fn querying_instead(&self, gpu: &Gpu) -> Option<Self> {
         let is_open = matches!(self.tracer, None | Some(TracerChoice::Auto));
         let is_lavapipe = antumbra_gpu::adapter_class(&gpu.device.adapter_info()) == "lavapipe";

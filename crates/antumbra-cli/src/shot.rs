@@ -17,8 +17,6 @@ use crate::{ALLOCATOR, Result, metering};
 const SUNLIGHT: Vec3 = Vec3::splat(3.0);
 /// Its radius, in radians.
 const SUN_RADIUS: f32 = 0.04;
-/// Lavapipe's buffers hold the compute tracer's trees for about twice this many triangles.
-const MOST_TRIANGLES_FOR_LAVAPIPE: usize = 2_000_000;
 
 /// What a shot is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,9 +63,7 @@ pub(crate) struct Measured {
 impl Shot {
     pub(crate) fn new(scene: Scene, gpu: &Gpu, asked: &ShotOptions, timing: Timing, format: Format) -> Result<Self> {
         let mut settings = Settings::default();
-        let triangles: usize = scene.stage.assets().meshes.iter().map(|(_, mesh)| mesh.triangles().len()).sum();
-        let roomier = asked.device.querying_instead(gpu).filter(|_| triangles > MOST_TRIANGLES_FOR_LAVAPIPE);
-        settings.tracer = Some(roomier.as_ref().unwrap_or(&asked.device).tracer_on(gpu));
+        settings.tracer = Some(asked.device.tracer_on(gpu));
         let mut options = asked.frame_options(scene.effects)?;
         if format == Format::Exr && asked.light.clamp.is_none() {
             options.path.clamp = 0.0;

@@ -32,6 +32,7 @@ mod sdf;
 pub mod shapes;
 mod sky;
 mod store;
+mod stored_texels;
 mod tangents;
 mod texture;
 
@@ -49,6 +50,7 @@ pub use pose::Pose;
 pub use rig::{Deformation, Displacement, Influence};
 pub use sky::Sky;
 pub use store::{Id, Store};
+pub use stored_texels::TextureSource;
 pub use texture::{
     ColorSpace, Filter, InvalidTexture, Mipmaps, Sampler, Texture, Wrap, linear_to_srgb, srgb_to_linear,
 };

@@ -1,13 +1,41 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::stored_texels::{StoredTexels, TextureSource};
+
 /// An 8-bit RGBA image, top row first, and how to sample it. The renderer makes its mipmaps.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Texture {
     size: [u32; 2],
-    texels: Vec<u8>,
+    texels: Texels,
     /// What the colour channels hold. Alpha is always linear.
     pub color_space: ColorSpace,
     /// How it is sampled.
     pub sampler: Sampler,
 }
+
+#[derive(Clone, Debug)]
+enum Texels {
+    Held(Vec<u8>),
+    Stored(Arc<StoredTexels>),
+}
+
+impl Texels {
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Held(bytes) => bytes,
+            Self::Stored(stored) => stored.keep(),
+        }
+    }
+}
+
+impl PartialEq for Texels {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes() == other.bytes()
+    }
+}
+
+impl Eq for Texels {}
 
 /// A texture whose size and bytes do not agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,7 +53,16 @@ impl Texture {
         if texels.is_empty() || texels.len() as u128 != u128::from(width) * u128::from(height) * 4 {
             return Err(InvalidTexture { width, height, bytes: texels.len() });
         }
-        Ok(Self { size, texels, color_space, sampler: Sampler::default() })
+        Ok(Self { size, texels: Texels::Held(texels), color_space, sampler: Sampler::default() })
+    }
+
+    /// The same texture, which gives its texels up to the first renderer that takes them. `source` makes them again if need be.
+    pub fn with_source(self, source: impl TextureSource) -> Self {
+        let texels = match self.texels {
+            Texels::Held(bytes) => bytes,
+            stored => stored.bytes().to_vec(),
+        };
+        Self { texels: Texels::Stored(Arc::new(StoredTexels::new(texels, Box::new(source)))), ..self }
     }
 
     /// Width and height.
@@ -35,7 +72,25 @@ impl Texture {
 
     /// Four bytes a texel.
     pub fn texels(&self) -> &[u8] {
-        &self.texels
+        self.texels.bytes()
+    }
+
+    /// The same, for one use. A texture [with a source](Self::with_source) does not keep them.
+    pub fn take_texels(&self) -> Cow<'_, [u8]> {
+        match &self.texels {
+            Texels::Held(bytes) => bytes.into(),
+            Texels::Stored(stored) => stored.take(),
+        }
+    }
+
+    /// In place of [`take_texels`](Self::take_texels): BC7 blocks for each level that its sampler reads, if its source has them.
+    pub fn bc7_levels(&self) -> Option<Vec<Vec<u8>>> {
+        let Texels::Stored(stored) = &self.texels else { return None };
+        let [width, height] = self.size;
+        let count = if self.sampler.mipmaps == Mipmaps::Off { 1 } else { width.max(height).ilog2() + 1 };
+        let blocks = |side: u32, level: u32| (side >> level).max(1).div_ceil(4) as usize;
+        let lengths = (0..count).map(|level| 16 * blocks(width, level) * blocks(height, level));
+        (width % 4 == 0 && height % 4 == 0).then(|| stored.bc7_levels(lengths))?
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{FLOOR, gaps, short_limits};
 const ADVICE: &str = "Install your GPU's current driver or, to render without a GPU, lavapipe from Mesa 25 or later \
                       (conda-forge: mesa-lavapipe and libvulkan-loader; Debian 12: mesa-vulkan-drivers from backports)";
 
-/// An open device that meets the [`FLOOR`], with the adapter's full limits, and with ray queries and timestamps where
+/// An open device that meets the [`FLOOR`], with the adapter's full limits, and with ray queries, timestamps and BC textures where
 /// the adapter has them. On lavapipe it has subgroups too, for the compute tracer.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -74,7 +74,8 @@ impl Gpu {
         // SAFETY: wgpu asks this of anyone who uses ray queries, as its own checks of them may have holes. The
         // conformance suite runs them under the Vulkan validation layers.
         let experimental_features = unsafe { wgpu::ExperimentalFeatures::enabled() };
-        let mut optional = Features::EXPERIMENTAL_RAY_QUERY | Features::TIMESTAMP_QUERY;
+        let mut optional =
+            Features::EXPERIMENTAL_RAY_QUERY | Features::TIMESTAMP_QUERY | Features::TEXTURE_COMPRESSION_BC;
         optional.set(Features::SUBGROUP, adapter_class(&info) == "lavapipe");
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("antumbra"),

@@ -1,6 +1,6 @@
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
-use crate::GpuError;
+use crate::{GpuError, Pages};
 
 /// A storage buffer that grows on demand and keeps its contents. Growing replaces the `wgpu::Buffer`.
 #[derive(Debug)]
@@ -9,6 +9,7 @@ pub struct GrowingBuffer {
     queue: Queue,
     label: &'static str,
     buffer: Buffer,
+    most_bytes: u64,
 }
 
 impl GrowingBuffer {
@@ -18,7 +19,22 @@ impl GrowingBuffer {
     /// An empty buffer. `label` also names it in errors.
     pub fn new(device: &Device, queue: &Queue, label: &'static str, usage: BufferUsages) -> Self {
         let buffer = create(device, label, Self::SMALLEST, usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
-        Self { device: device.clone(), queue: queue.clone(), label, buffer }
+        let most_bytes = largest_binding(device);
+        Self { device: device.clone(), queue: queue.clone(), label, buffer, most_bytes }
+    }
+
+    /// Lets it outgrow one binding, as an array of `T` in [`Pages`].
+    pub(crate) fn paged<T>(self) -> Self {
+        Self { most_bytes: Pages::most_bytes::<T>(&self.device.limits()).max(self.most_bytes), ..self }
+    }
+
+    pub(crate) fn pages<T>(&self) -> Pages {
+        Pages::of::<T>(self.buffer.size(), &self.device.limits())
+    }
+
+    /// Finishes the writes so far, which frees their staging memory.
+    pub(crate) fn flush(&self) -> Result<(), GpuError> {
+        crate::wait(&self.device, Some(self.queue.submit([])))
     }
 
     /// Makes room for `bytes`. The old contents are copied at once, so commands that were recorded but not yet
@@ -27,9 +43,9 @@ impl GrowingBuffer {
         if bytes <= self.buffer.size() {
             return Ok(());
         }
-        let limits = self.device.limits();
-        let maximum = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) & !3;
-        GpuError::check_limit(format_args!("bytes of {} on this adapter", self.label), bytes, maximum)?;
+        GpuError::check_limit(format_args!("bytes of {} on this adapter", self.label), bytes, self.most_bytes)?;
+        // Room to spare is not worth a second page.
+        let maximum = Some(largest_binding(&self.device)).filter(|&one| bytes <= one).unwrap_or(self.most_bytes);
         let size = bytes.max(self.buffer.size() * 3 / 2).next_multiple_of(Self::SMALLEST).min(maximum);
         let grown = create(&self.device, self.label, size, self.buffer.usage());
         let mut encoder = self.device.create_command_encoder(&Default::default());
@@ -53,6 +69,11 @@ impl GrowingBuffer {
     pub fn buffer(&self) -> &Buffer {
         &self.buffer
     }
+}
+
+fn largest_binding(device: &Device) -> u64 {
+    let limits = device.limits();
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) & !3
 }
 
 fn create(device: &Device, label: &str, size: u64, usage: BufferUsages) -> Buffer {

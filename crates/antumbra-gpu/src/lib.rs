@@ -16,6 +16,7 @@ mod adapter;
 mod error;
 mod floor;
 mod growing;
+mod pages;
 mod pool;
 mod readback;
 #[doc(hidden)]
@@ -26,6 +27,8 @@ pub use adapter::{Gpu, OpenError, adapter_class, adapters};
 pub use error::{GpuError, catch, check_alive, wait};
 pub use floor::{FLOOR, gaps, short_limits};
 pub use growing::GrowingBuffer;
+#[doc(hidden)]
+pub use pages::Pages;
 pub use pool::Pool;
 pub use readback::{read_buffer, read_texture};
 pub use uploader::{Uploader, buffer_with};

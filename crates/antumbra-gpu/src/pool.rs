@@ -3,7 +3,10 @@ use std::ops::Range;
 
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
-use crate::{GpuError, GrowingBuffer};
+use crate::{GpuError, GrowingBuffer, Pages};
+
+/// A long array is uploaded this many bytes at a time, so that it is never held twice.
+const SLICE_BYTES: usize = 1 << 24;
 
 /// One buffer that holds many arrays of `T`, which come and go. An array never moves.
 #[derive(Debug)]
@@ -17,6 +20,32 @@ impl<T: bytemuck::NoUninit> Pool<T> {
     /// An empty pool. `label` also names it in errors.
     pub fn new(device: &Device, queue: &Queue, label: &'static str, usage: BufferUsages) -> Self {
         Self { buffer: GrowingBuffer::new(device, queue, label, usage), space: Space::default(), item: PhantomData }
+    }
+
+    /// Lets it outgrow one binding. It must then be bound by its [`pages`](Self::pages).
+    #[doc(hidden)]
+    pub fn paged(self) -> Self {
+        Self { buffer: self.buffer.paged::<T>(), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn pages(&self) -> Pages {
+        self.buffer.pages::<T>()
+    }
+
+    /// Fills indices that were [set aside](Self::allocate) with items that are made as they are written, counting from 0.
+    /// It waits for the GPU if they take over 16 MiB. Returns the bytes uploaded.
+    #[doc(hidden)]
+    pub fn fill(&mut self, range: &Range<u32>, item: impl Fn(usize) -> T) -> Result<u64, GpuError> {
+        let length = SLICE_BYTES / size_of::<T>();
+        for first in (0..range.len()).step_by(length) {
+            let items: Vec<_> = (first..range.len().min(first + length)).map(&item).collect();
+            self.buffer.write(range.start as usize + first, &items)?;
+            if range.len() > length {
+                self.buffer.flush()?;
+            }
+        }
+        Ok((range.len() * size_of::<T>()) as u64)
     }
 
     /// Grows once, ahead of arrays that hold `count` items in all.

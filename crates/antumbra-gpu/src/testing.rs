@@ -34,3 +34,16 @@ pub fn say_untested(what: &str) {
     let line = format!("NOT TESTED in {}: {what}\n", std::thread::current().name().unwrap_or("a test"));
     let _ = std::io::stderr().write_all(line.as_bytes());
 }
+
+/// Another device on the same adapter, with the same features and these limits.
+pub fn reopen(gpu: &Gpu, required_limits: wgpu::Limits) -> Gpu {
+    #[expect(unsafe_code)]
+    // SAFETY: as for the first device, whose features this has.
+    let experimental_features = unsafe { wgpu::ExperimentalFeatures::enabled() };
+    let required_features = gpu.device.features();
+    let asked =
+        wgpu::DeviceDescriptor { required_features, required_limits, experimental_features, ..Default::default() };
+    let (device, queue) =
+        pollster::block_on(gpu.adapter.request_device(&asked)).unwrap_or_else(|error| panic!("{error}"));
+    Gpu { device, queue, ..gpu.clone() }
+}

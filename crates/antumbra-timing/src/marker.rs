@@ -38,7 +38,10 @@ impl Markers {
     pub(crate) fn reading(&mut self, device: &Device, built: Built<'_>) -> (ComputePipeline, BindGroup) {
         let (index, source, resource) = match built {
             Built::Tlas(tlas) => (0, READ_TLAS, tlas.as_binding()),
-            Built::Buffer(buffer) => (1, READ_BUFFER, buffer.as_entire_binding()),
+            Built::Buffer(buffer) => {
+                let first_word = wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(4) };
+                (1, READ_BUFFER, wgpu::BindingResource::Buffer(first_word))
+            }
         };
         let (pipeline, sink) = self.pipelines[index].get_or_insert_with(|| create(device, source));
         let entries = [(0, resource), (1, sink.as_entire_binding())];

@@ -1,5 +1,7 @@
 // Instances, and their meshes' triangles.
 #import antumbra::frame::frame
+#import antumbra::mesh_pages::{corners_at, vertex_at}
+#import antumbra::vertex::Vertex
 
 struct Instance {
     // The columns of the basis.
@@ -19,17 +21,6 @@ struct Mesh {
     first_triangle: u32,
 }
 
-struct Vertex {
-    position: vec3f,
-    // Four 8-bit fractions.
-    tangent: u32,
-    // Both sets.
-    uvs: vec4f,
-    // Four 16-bit fractions each.
-    normal: vec2u,
-    color: vec2u,
-}
-
 struct Triangle {
     a: Vertex,
     b: Vertex,
@@ -38,8 +29,6 @@ struct Triangle {
 
 @group(0) @binding(1) var<storage> instances: array<Instance>;
 @group(0) @binding(2) var<storage> meshes: array<Mesh>;
-@group(0) @binding(3) var<storage> vertices: array<Vertex>;
-@group(0) @binding(4) var<storage> indices: array<u32>;
 
 // The anchor grid's spacing.
 const CELL: f32 = 64.0;
@@ -64,14 +53,16 @@ fn normal_basis_of(instance: Instance) -> mat3x3f {
     return mat3x3f(x, cross(instance.z, instance.x), cross(instance.x, instance.y)) * (1.0 / dot(instance.x, x));
 }
 
+// Their indices within the mesh.
+fn corners_of(instance: Instance, triangle: u32) -> vec3u {
+    let corners = corners_at(meshes[instance.mesh].first_triangle + triangle);
+    return vec3u(corners[0], corners[1], corners[2]);
+}
+
 fn triangle_of(instance: Instance, triangle: u32) -> Triangle {
     let first_vertex = meshes[instance.mesh].first_vertex;
-    let first_index = 3u * (meshes[instance.mesh].first_triangle + triangle);
-    return Triangle(
-        vertices[first_vertex + indices[first_index]],
-        vertices[first_vertex + indices[first_index + 1u]],
-        vertices[first_vertex + indices[first_index + 2u]],
-    );
+    let corners = corners_of(instance, triangle) + first_vertex;
+    return Triangle(vertex_at(corners.x), vertex_at(corners.y), vertex_at(corners.z));
 }
 
 // Each of these, times barycentric weights, is that attribute at a point of the triangle.

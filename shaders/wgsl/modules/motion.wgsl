@@ -1,7 +1,8 @@
 // Where a point of a surface was in the frame before.
 #import antumbra::constants::FIRST_SDF
-#import antumbra::geometry::{Instance, Vertex, basis_of, indices, instances, meshes, positions_of, translation_from_eye, triangle_of}
+#import antumbra::geometry::{Instance, basis_of, corners_of, instances, positions_of, translation_from_eye, triangle_of}
 #import antumbra::intersection::Intersection
+#import antumbra::vertex::Vertex
 
 // A position from this frame's eye, times this, is the last picture's x, y and w.
 @group(0) @binding(38) var<uniform> previous_view: mat3x4f;
@@ -17,13 +18,8 @@ fn previous_corners(instance: Instance, triangle: u32) -> mat3x3f {
     if instance.mesh >= arrayLength(&previous_shapes) || previous_shapes[instance.mesh] == 0u {
         return positions_of(triangle_of(instance, triangle));
     }
-    let first_vertex = previous_shapes[instance.mesh] - 1u;
-    let first_index = 3u * (meshes[instance.mesh].first_triangle + triangle);
-    return mat3x3f(
-        previous_vertices[first_vertex + indices[first_index]].position,
-        previous_vertices[first_vertex + indices[first_index + 1u]].position,
-        previous_vertices[first_vertex + indices[first_index + 2u]].position,
-    );
+    let corners = corners_of(instance, triangle) + (previous_shapes[instance.mesh] - 1u);
+    return mat3x3f(previous_vertices[corners.x].position, previous_vertices[corners.y].position, previous_vertices[corners.z].position);
 }
 
 // What is new has not moved.

@@ -1,5 +1,6 @@
 // Builds the movers' tree anew: boxes in Morton order, split where their codes first differ (Karras, "Maximizing
-// Parallelism in the Construction of BVHs, Octrees, and k-d Trees", 2012). It follows `bvh.wgsl`.
+// Parallelism in the Construction of BVHs, Octrees, and k-d Trees", 2012). It follows `bvh.wgsl`, and
+// `antumbra-accel` declares `nodes` and `node_at` beside it.
 //
 // No thread reads what another writes in the same dispatch, since WGSL orders nothing across workgroups. That also makes
 // the tree the same in every run.
@@ -18,12 +19,11 @@ struct Box {
 // Counts the dispatches of one entry point.
 @group(0) @binding(0) var<uniform> level: u32;
 @group(0) @binding(1) var<storage, read_write> header: Header;
-@group(0) @binding(2) var<storage, read_write> nodes: array<BvhNode>;
-@group(0) @binding(3) var<storage, read_write> instances: array<BvhInstance>;
+@group(0) @binding(2) var<storage, read_write> instances: array<BvhInstance>;
 // Two lists, which the sort goes to and fro between. A key is a Morton code above a mover's index, so no two are equal.
-@group(0) @binding(4) var<storage, read_write> keys: array<vec2u>;
+@group(0) @binding(3) var<storage, read_write> keys: array<vec2u>;
 // The movers' own, and then a pyramid: one around every `FAN` in the sorted order, one around every `FAN` of those...
-@group(0) @binding(5) var<storage, read_write> boxes: array<Box>;
+@group(0) @binding(4) var<storage, read_write> boxes: array<Box>;
 
 const INDEX_MASK: u32 = 0xffffffu;
 
@@ -49,7 +49,7 @@ fn prepare(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let instance = instances[index];
-    let root = nodes[instance.link];
+    let root = node_at(instance.link);
     let rows = mat3x3f(cross(instance.y, instance.z), cross(instance.z, instance.x), cross(instance.x, instance.y));
     let inverse = transpose(rows) * (1.0 / dot(instance.z, rows[2]));
     instances[index] = BvhInstance(inverse[0], root.link, inverse[1], root.skip, inverse[2], instance.slot, instance.translation, instance.flags);

@@ -1,5 +1,5 @@
-// The compute tracer's tests of boxes, instances and triangles. `antumbra-accel` builds its trees, and declares `bvh_nodes`,
-// `bvh_instances`, `bvh_quads`, `bvh_turn` and `tracer_accepts` beside this text.
+// The compute tracer's tests of boxes, instances and triangles. `antumbra-accel` builds its trees, and declares `bvh_node_row`,
+// `bvh_instances`, `bvh_quad_row`, `bvh_turn` and `tracer_accepts` beside this text.
 
 // A ray, ready for boxes: it crosses the plane at `p` at the distance `p * inverse + offset`.
 struct BvhSlabs {
@@ -16,8 +16,8 @@ struct BvhShear {
 
 // Records are read as whole vectors. NVIDIA's compiler would load a struct's members one by one.
 fn bvh_node(index: u32) -> BvhNode {
-    let a = bvh_nodes[index][0];
-    let b = bvh_nodes[index][1];
+    let a = bvh_node_row(index, 0u);
+    let b = bvh_node_row(index, 1u);
     return BvhNode(bitcast<vec3f>(a.xyz), a.w, bitcast<vec3f>(b.xyz), b.w);
 }
 
@@ -93,9 +93,9 @@ fn bvh_height(corners: mat3x3f, weights: vec3f) -> f32 {
 
 // Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013, for four corners and five edges at once.
 fn bvh_meet_quad(quad: u32, instance: u32, shear: BvhShear, ray: FilteredRay, nearest: Hit, any_will_do: bool) -> Hit {
-    let z = bvh_quads[quad].axes[shear.axes.z] - shear.origin.z;
-    let x = fma(vec4f(-shear.slopes.x), z, bvh_quads[quad].axes[shear.axes.x] - shear.origin.x);
-    let y = fma(vec4f(-shear.slopes.y), z, bvh_quads[quad].axes[shear.axes.y] - shear.origin.y);
+    let z = bitcast<vec4f>(bvh_quad_row(quad, shear.axes.z)) - shear.origin.z;
+    let x = fma(vec4f(-shear.slopes.x), z, bitcast<vec4f>(bvh_quad_row(quad, shear.axes.x)) - shear.origin.x);
+    let y = fma(vec4f(-shear.slopes.y), z, bitcast<vec4f>(bvh_quad_row(quad, shear.axes.y)) - shear.origin.y);
     // An edge function's two products are compared, not subtracted: a fused multiply-add would round them differently
     // for the two triangles that share the edge, and open a crack between them.
     let onward = x * y.yzwx;
@@ -122,7 +122,8 @@ fn bvh_meet_quad(quad: u32, instance: u32, shear: BvhShear, ray: FilteredRay, ne
         }
         let distance = height * shear.slopes.z;
         if distance > ray.t_min && distance <= hit.distance {
-            let labels = select(bvh_quads[quad].labels.zw, bvh_quads[quad].labels.xy, is_first);
+            let both_labels = bvh_quad_row(quad, 3u);
+            let labels = select(both_labels.zw, both_labels.xy, is_first);
             let barycentrics = select(select(weights.yz, weights.xy, labels.y == 1u), weights.zx, labels.y == 2u);
             let found = Hit(bvh_instance(instance).slot, labels.x, distance, barycentrics);
             let flags = bvh_instance(instance).flags;

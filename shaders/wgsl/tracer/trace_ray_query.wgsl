@@ -20,7 +20,9 @@ fn hit_or(found: RayIntersection, nearest: Hit) -> Hit {
     if found.kind == RAY_QUERY_INTERSECTION_NONE {
         return nearest;
     }
-    return Hit(found.instance_custom_data, found.primitive_index, found.t, found.barycentrics);
+    // In a mesh that has several BLAS, the geometry's index says which this is.
+    let triangle = found.geometry_index * TRACER_PART_TRIANGLES + found.primitive_index;
+    return Hit(found.instance_custom_data, triangle, found.t, found.barycentrics);
 }
 
 // A hit on an opaque instance that is nearer than `nearest`, or else `nearest`.

@@ -33,7 +33,9 @@ pub(super) fn parts<'a>(entries: &[Entry], origin: Anchor, tree_of: impl Fn(&Ent
     let tree = |part: &Part| tree_of(&entries[part.entry as usize]);
     // Positive floats sort as their bits do.
     let ranked = |(index, part): (usize, &Part)| {
-        (tree(part).0[part.node as usize].leaves >= FEWEST_LEAVES).then(|| (part.bounds.half_area().to_bits(), index))
+        let Tree(branches) = tree(part);
+        let is_openable = branches.len() > 1 && branches[part.node as usize].leaves >= FEWEST_LEAVES;
+        is_openable.then(|| (part.bounds.half_area().to_bits(), index))
     };
     let mut parts: Vec<_> = (0..entries.len() as u32).map(|entry| part(entry, 0)).collect();
     let mut largest: BinaryHeap<_> = parts.iter().enumerate().filter_map(ranked).collect();

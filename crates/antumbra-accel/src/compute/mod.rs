@@ -12,7 +12,7 @@ mod tree;
 use std::ops::Range;
 
 use antumbra_data::Anchor;
-use antumbra_gpu::{GpuError, Pool, Uploader};
+use antumbra_gpu::{GpuError, Pages, Pool, Uploader};
 use antumbra_shaders::constants::bvh::{BVH_DYNAMIC, BVH_END, BVH_MESH_END, BVH_STATIC};
 use rayon::prelude::*;
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, Device, Queue};
@@ -21,9 +21,12 @@ use self::leaves::Instance;
 use self::movers::MoverBuilder;
 use self::quads::{Pair, Quad};
 use self::tree::{Address, Node, Tree};
-use crate::shader::Binding;
+use crate::shader::{Binding, Splits};
 use crate::structures::Structures;
 use crate::{Entry, Geometry, MeshKey, Settings, Structure};
+
+/// Of a tree with more nodes, the CPU keeps only the root, and so its instances are never opened.
+const LARGE_TREE: usize = 1 << 19;
 
 #[derive(Debug)]
 pub(crate) struct Bvhs {
@@ -44,7 +47,7 @@ pub(crate) struct Bvhs {
 #[derive(Clone, Debug, Default)]
 struct Blas {
     tree: Tree,
-    /// In the order of the leaves.
+    /// In the order of the leaves. They are kept only for refitting.
     pairs: Vec<Pair>,
     triangle_count: usize,
     is_reshaped: bool,
@@ -69,49 +72,62 @@ impl Blas {
 impl Bvhs {
     pub(crate) fn new(device: &Device, queue: &Queue, settings: Settings) -> Result<Self, GpuError> {
         let dynamic_capacity = settings.dynamic_capacity;
-        let mut nodes = Pool::new(device, queue, "BVH nodes", BufferUsages::STORAGE);
+        let mut nodes = Pool::new(device, queue, "BVH nodes", BufferUsages::STORAGE).paged();
         let mut instances = Pool::new(device, queue, "BVH instances", BufferUsages::STORAGE);
+        instances.allocate(dynamic_capacity as usize)?;
         nodes.allocate((BVH_DYNAMIC + 2 * dynamic_capacity.max(1)) as usize)?;
         nodes.write(BVH_STATIC, &[Node::empty(BVH_DYNAMIC), Node::empty(BVH_END)])?;
-        instances.allocate(dynamic_capacity as usize)?;
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
             dynamic_capacity,
             nodes,
             instances,
-            quads: Pool::new(device, queue, "BVH triangles", BufferUsages::STORAGE),
+            quads: Pool::new(device, queue, "BVH triangles", BufferUsages::STORAGE).paged(),
             meshes: Vec::new(),
             static_nodes: 0..0,
             static_instances: 0..0,
             mover_builder: settings
                 .precompile
-                .then(|| MoverBuilder::new(device, queue, dynamic_capacity))
+                .then(|| MoverBuilder::new(device, queue, dynamic_capacity, Pages::default()))
                 .transpose()?,
             uploader: Uploader::new(device),
         })
     }
-}
 
-impl Structures for Bvhs {
-    fn add_meshes(&mut self, meshes: &[(MeshKey, Geometry)]) -> Result<u64, GpuError> {
+    fn build_meshes(&mut self, meshes: &[(MeshKey, Geometry)], will_be_refitted: bool) -> Result<u64, GpuError> {
         // At the least, so that what cannot fit is refused before it is built.
-        self.quads.reserve(meshes.iter().map(|(_, mesh)| mesh.triangles.len() / 2).sum())?;
+        let least = meshes.iter().map(|(_, mesh)| (mesh.triangles.len() / 2 * size_of::<Quad>()) as u64).sum();
+        let most = Pages::most_bytes::<Quad>(&self.device.limits());
+        GpuError::check_limit("bytes of BVH triangles on this adapter", least, most)?;
         let built: Vec<_> = meshes.par_iter().map(|(_, mesh)| Blas::over(mesh)).collect();
         self.quads.reserve(built.iter().map(|blas| blas.pairs.len()).sum())?;
-        self.nodes.reserve(built.iter().map(|blas| blas.tree.0.len()).sum())?;
+        // With room for a small TLAS, so that a long buffer is not copied at once.
+        let nodes: usize = built.iter().map(|blas| blas.tree.0.len()).sum();
+        self.nodes.reserve(nodes + if nodes > LARGE_TREE { nodes / 256 } else { 0 })?;
         let mut uploaded = 0;
         for (&(key, mesh), mut blas) in meshes.iter().zip(built) {
             (blas.nodes, blas.quads) =
                 (self.nodes.allocate(blas.tree.0.len())?, self.quads.allocate(blas.pairs.len())?);
-            let quads: Vec<_> = blas.pairs.iter().map(|pair| pair.quad(&mesh)).collect();
-            uploaded += self.nodes.write(blas.nodes.start, &blas.tree.nodes(blas.address()))?;
-            uploaded += self.quads.write(blas.quads.start, &quads)?;
+            uploaded += self.nodes.fill(&blas.nodes, |index| blas.tree.node(index, blas.address()))?;
+            if blas.tree.0.len() > LARGE_TREE && !will_be_refitted {
+                blas.tree = Tree(vec![blas.tree.0[0]]);
+            }
+            uploaded += self.quads.fill(&blas.quads, |place| blas.pairs[place].quad(&mesh))?;
+            if !will_be_refitted {
+                blas.pairs = Vec::new();
+            }
             self.meshes.resize(self.meshes.len().max(key.index() + 1), Blas::default());
             self.remove_mesh(key);
             self.meshes[key.index()] = blas;
         }
         Ok(uploaded)
+    }
+}
+
+impl Structures for Bvhs {
+    fn add_meshes(&mut self, meshes: &[(MeshKey, Geometry)]) -> Result<u64, GpuError> {
+        self.build_meshes(meshes, false)
     }
 
     fn reshape_meshes(
@@ -122,7 +138,7 @@ impl Structures for Bvhs {
         // A first new shape gets a new tree, since a mesh at rest may look nothing like it. That comes before any copy
         // is recorded, because growing replaces a buffer.
         let firsts: Vec<_> = meshes.iter().copied().filter(|(key, _)| !self.meshes[key.index()].is_reshaped).collect();
-        let mut uploaded = self.add_meshes(&firsts)?;
+        let mut uploaded = self.build_meshes(&firsts, true)?;
         let refit = |&(key, mesh): &(MeshKey, Geometry)| {
             let Blas { tree, pairs, .. } = &self.meshes[key.index()];
             let mut tree = tree.clone();
@@ -192,9 +208,11 @@ impl Structures for Bvhs {
         let uploaded = if entries.is_empty() {
             uploader.write(encoder, nodes, BVH_DYNAMIC as usize, &[Node::empty(BVH_END)])
         } else {
+            let pages = self.nodes.pages();
+            self.mover_builder.take_if(|builder| builder.pages != pages);
             let builder = match &mut self.mover_builder {
                 Some(builder) => builder,
-                none => none.insert(MoverBuilder::new(&self.device, &self.queue, self.dynamic_capacity)?),
+                none => none.insert(MoverBuilder::new(&self.device, &self.queue, self.dynamic_capacity, pages)?),
             };
             let raw = |at: usize| Instance::raw(&entries[at], origin, meshes[entries[at].mesh.index()].nodes.start);
             uploader.write_each(encoder, instances, 0, entries.len(), raw)
@@ -208,13 +226,16 @@ impl Structures for Bvhs {
         Structure::Buffer(self.nodes.buffer())
     }
 
-    fn resource(&self, binding: Binding) -> BindingResource<'_> {
+    fn splits(&self) -> Splits {
+        Splits { nodes: self.nodes.pages(), quads: self.quads.pages(), part_triangles: 0 }
+    }
+
+    fn resources(&self, binding: Binding) -> Vec<BindingResource<'_>> {
         match binding {
-            Binding::Instances => self.instances.buffer(),
-            Binding::Quads => self.quads.buffer(),
-            Binding::Nodes | Binding::StaticTlas | Binding::DynamicTlas => self.nodes.buffer(),
+            Binding::Instances => vec![self.instances.buffer().as_entire_binding()],
+            Binding::Quads => self.quads.pages().resources(self.quads.buffer()).collect(),
+            _ => self.nodes.pages().resources(self.nodes.buffer()).collect(),
         }
-        .as_entire_binding()
     }
 
     fn memory_bytes(&self) -> u64 {

@@ -1,6 +1,6 @@
 //! Records `build_movers.wgsl`, which builds the dynamic tree on the GPU.
 
-use antumbra_gpu::{GpuError, GrowingBuffer, Uploader, buffer_with};
+use antumbra_gpu::{GpuError, GrowingBuffer, Pages, Uploader, buffer_with};
 use antumbra_shaders::constants::movers::{FAN, FEW, ROW, WORKGROUP};
 use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferBindingType, BufferUsages, CommandEncoder, ComputePipeline};
 use wgpu::{Device, Queue};
@@ -9,9 +9,19 @@ use wgpu::{Device, Queue};
 const LEVELS: u32 = 12;
 /// The alignment that any device accepts for a uniform.
 const LEVEL_STRIDE: u32 = 256;
+/// The binding that follows those of the file itself.
+const NODES: u32 = 5;
+
+fn wgsl(pages: Pages) -> String {
+    antumbra_shaders::movers_build()
+        + &pages.declarations([0, NODES], "storage, read_write", "nodes", "BvhNode")
+        + &pages.reader("node_at(index: u32) -> BvhNode", "nodes", "")
+}
 
 #[derive(Debug)]
 pub(super) struct MoverBuilder {
+    /// Of the nodes. It writes only to the first, and reads meshes' roots from any.
+    pub(super) pages: Pages,
     device: Device,
     layout: BindGroupLayout,
     pipelines: [ComputePipeline; 5],
@@ -24,7 +34,7 @@ pub(super) struct MoverBuilder {
 }
 
 impl MoverBuilder {
-    pub(super) fn new(device: &Device, queue: &Queue, capacity: u32) -> Result<Self, GpuError> {
+    pub(super) fn new(device: &Device, queue: &Queue, capacity: u32, pages: Pages) -> Result<Self, GpuError> {
         let label = Some("dynamic TLAS");
         let entry = |binding| {
             let is_level = binding == 0;
@@ -33,12 +43,12 @@ impl MoverBuilder {
             let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: is_level, min_binding_size: None };
             wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
         };
-        let entries = &[0, 1, 2, 3, 4, 5].map(entry);
+        let entries: &Vec<_> = &(0..NODES).chain(pages.numbers(NODES)).map(entry).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let descriptor =
             wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
         let pipeline_layout = device.create_pipeline_layout(&descriptor);
-        let source = wgpu::ShaderSource::Wgsl(antumbra_shaders::movers_build().into());
+        let source = wgpu::ShaderSource::Wgsl(wgsl(pages).into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let pipelines = ["prepare", "encode", "merge", "raise_pyramid", "link"].map(|function| {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -57,6 +67,7 @@ impl MoverBuilder {
             buffer.reserve(bytes).map(|()| buffer)
         };
         Ok(Self {
+            pages,
             device: device.clone(),
             layout,
             pipelines,
@@ -98,11 +109,12 @@ impl MoverBuilder {
         self.bound.take_if(|(bound, _)| bound.each_ref() != buffers);
         let create = || {
             let level = wgpu::BufferBinding { buffer: &self.levels, offset: 0, size: wgpu::BufferSize::new(16) };
-            let storage = [&self.header, nodes, instances, self.keys.buffer(), self.boxes.buffer()];
+            let storage = [&self.header, instances, self.keys.buffer(), self.boxes.buffer()];
             let resources =
                 [wgpu::BindingResource::Buffer(level)].into_iter().chain(storage.map(Buffer::as_entire_binding));
+            let numbered = (0..).zip(resources).chain(self.pages.numbers(NODES).zip(self.pages.resources(nodes)));
             let entries: &Vec<_> =
-                &(0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+                &numbered.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
             let descriptor = wgpu::BindGroupDescriptor { label: Some("dynamic TLAS"), layout: &self.layout, entries };
             (buffers.map(Buffer::clone), self.device.create_bind_group(&descriptor))
         };

@@ -73,17 +73,18 @@ pub(super) fn pair_up(mesh: &Geometry) -> Vec<Pair> {
 
     let edge = |side: Side| {
         let [from, to] = [0, 1].map(|steps| side.vertex(mesh, steps));
-        (u64::from(from.min(to)) << 32 | u64::from(from.max(to)), side)
+        ([from.min(to), from.max(to)], side)
     };
     let mut edges: Vec<_> = (0..3 * count).map(Side).map(edge).collect();
-    edges.par_sort_unstable_by_key(|(edge, _)| *edge);
-    let candidate = |&[(edge, a), (other, b)]: &[(u64, Side); 2]| {
+    edges.par_sort_unstable_by_key(|&([low, high], _)| u64::from(low) << 32 | u64::from(high));
+    let candidate = |&[(edge, a), (other, b)]: &[([u32; 2], Side); 2]| {
         let is_shared = edge == other && a.triangle() != b.triangle() && a.vertex(mesh, 0) == b.vertex(mesh, 1);
         let pair = is_shared.then(|| Pair([a.min(b), a.max(b)]))?;
         let looseness = pair.bounds(mesh).half_area() / (areas[a.triangle()] + areas[b.triangle()]);
         (looseness < LOOSEST).then_some((looseness, pair))
     };
     let mut candidates: Vec<_> = edges.array_windows().filter_map(candidate).collect();
+    drop((edges, areas));
     // Positive floats sort as their bits do.
     candidates
         .par_sort_unstable_by_key(|(looseness, pair)| u64::from(looseness.to_bits()) << 32 | u64::from(pair.0[0].0));

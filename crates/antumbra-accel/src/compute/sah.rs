@@ -22,6 +22,7 @@ pub(super) fn build(boxes: impl Iterator<Item = Bounds>) -> (Tree, Vec<u32>) {
     }
     let mut binary = vec![Binary { bounds: Bounds::EMPTY.into(), leaves: 0, item: 0 }; 2 * items.len() - 1];
     divide(&mut items, 0, &mut binary);
+    drop(items);
     collapse(&binary)
 }
 

@@ -4,7 +4,7 @@ use wgpu::naga::Module;
 
 use super::TRACER_GROUP;
 use crate::error::Result;
-use crate::scene::{Scene, SdfCode, TextureCapacity};
+use crate::scene::{MeshPages, Scene, SdfCode, TextureCapacity};
 use crate::view::ViewData;
 use crate::{Options, RenderError, Samples, StepCache, View};
 
@@ -69,6 +69,7 @@ pub(crate) struct Variant {
     pub(super) textures: Option<TextureCapacity>,
     pub(super) tracer: Option<TracerShader>,
     pub(super) sdf_code: Option<SdfCode>,
+    mesh_pages: MeshPages,
 }
 
 /// Which parts of a variant one shader depends on.
@@ -97,7 +98,7 @@ impl Variant {
         let (textures, sdf_code, traits) = (scene.textures.capacity(), scene.sdf_code(), scene.materials.traits);
         let has_cache = sdf_code.is_some() && scene.sdf_trees.has_cache();
         let emitters = view.emitters.counts();
-        Self::default()
+        Self { mesh_pages: scene.meshes.pages(), ..Self::default() }
             .with(Switch::Multisampled, options.samples == Samples::Four && !is_path)
             .with(Switch::Meshes, scene.draw_list.len() > 0)
             .with(Switch::Sdfs, sdf_code.is_some())
@@ -160,12 +161,13 @@ impl Variant {
 
     /// Without what the shader does not depend on, so that a change there does not compile it again.
     pub(super) fn narrowed(&self, to: Dependence) -> Self {
-        let narrow = Self { switches: self.switches & to.switches, ..Self::default() };
+        let narrow = Self { switches: self.switches & to.switches, mesh_pages: self.mesh_pages, ..Self::default() };
         let textures = self.textures.filter(|_| narrow.has(Switch::Textures));
         narrow.with_parts(textures, self.tracer.filter(|_| to.tracer), self.sdf_code.clone().filter(|_| to.sdf_code))
     }
 
     pub(super) fn compose(&self, composer: &mut Composer, shader: Shader) -> Result<Module> {
+        composer.generate("mesh_pages", self.mesh_pages.wgsl());
         if let Some(tracer) = self.tracer {
             composer.generate("tracer", tracer.wgsl(TRACER_GROUP) + if tracer.has_cutouts { TRACER_HOST } else { "" });
         }

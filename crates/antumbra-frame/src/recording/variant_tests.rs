@@ -153,7 +153,9 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
         let module = variant.compose(composer, *shader).unwrap_or_else(|error| panic!("{name}: {error}"));
         translate(&module).unwrap_or_else(|error| panic!("{name}: {error:?}"));
     });
-    translate(&naga::front::wgsl::parse_str(&antumbra_shaders::movers_build()).unwrap()).unwrap();
+    let nodes = "@group(0) @binding(5) var<storage, read_write> nodes: array<BvhNode>;
+        fn node_at(index: u32) -> BvhNode { return nodes[index]; }";
+    translate(&naga::front::wgsl::parse_str(&(antumbra_shaders::movers_build() + nodes)).unwrap()).unwrap();
 }
 
 #[test]

@@ -2,13 +2,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use antumbra_data::{Deformation, FrameData, Mesh, MeshId, Store, Vertex};
-use antumbra_gpu::{GpuError, GrowingBuffer, Pool, Uploader};
+use antumbra_gpu::{GpuError, GrowingBuffer, Pages, Pool, Uploader};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
-use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
+use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Limits, Queue};
 
 use crate::RenderError;
+use crate::recording::Bindings;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -70,8 +71,8 @@ pub(crate) struct Meshes {
 impl Meshes {
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
         Self {
-            vertices: Pool::new(device, queue, "vertices", BufferUsages::STORAGE | BufferUsages::VERTEX),
-            triangles: Pool::new(device, queue, "triangles", BufferUsages::STORAGE | BufferUsages::INDEX),
+            vertices: Pool::new(device, queue, "vertices", BufferUsages::STORAGE | BufferUsages::VERTEX).paged(),
+            triangles: Pool::new(device, queue, "triangles", BufferUsages::STORAGE | BufferUsages::INDEX).paged(),
             records: GrowingBuffer::new(device, queue, "meshes", BufferUsages::STORAGE),
             places: Vec::new(),
             triangle_count: 0,
@@ -91,11 +92,14 @@ impl Meshes {
         self.triangles.reserve(added().map(|(_, mesh)| mesh.triangles().len()).sum())?;
         let mut uploaded = 0;
         for (index, mesh) in added() {
-            let packed: Vec<_> = mesh.vertices().iter().map(GpuVertex::from).collect();
-            let place =
-                Place { vertices: self.vertices.insert(&packed)?, triangles: self.triangles.insert(mesh.triangles())? };
+            let (vertices, triangles) = (mesh.vertices(), mesh.triangles());
+            let place = Place {
+                vertices: self.vertices.allocate(vertices.len())?,
+                triangles: self.triangles.allocate(triangles.len())?,
+            };
             uploaded += self.records.write(index, &[GpuMesh::of(mesh, &place)])?
-                + (size_of_val(&*packed) + size_of_val(mesh.triangles())) as u64;
+                + self.vertices.fill(&place.vertices, |at| GpuVertex::from(&vertices[at]))?
+                + self.triangles.fill(&place.triangles, |at| triangles[at])?;
             self.triangle_count += place.triangles.len() as u64;
             self.places[index] = place;
         }
@@ -107,18 +111,15 @@ impl Meshes {
     pub(super) fn stage(
         frame: &FrameData,
         earlier: &Store<Mesh>,
-        most_bytes: u64,
+        limits: &Limits,
     ) -> Result<Vec<(usize, Mesh)>, RenderError> {
         let meshes = &frame.assets.meshes;
         if meshes.changes_since(earlier).next().is_some() {
-            let bytes = |of: fn(&Mesh) -> usize| meshes.iter().map(|(_, mesh)| of(mesh) as u64).sum();
-            let vertices = bytes(|mesh| mesh.vertices().len() * size_of::<GpuVertex>());
-            GpuError::check_limit("bytes of vertices on this adapter", vertices, most_bytes)?;
-            GpuError::check_limit(
-                "bytes of triangles on this adapter",
-                bytes(|mesh| size_of_val(mesh.triangles())),
-                most_bytes,
-            )?;
+            let count = |of: fn(&Mesh) -> usize| meshes.iter().map(|(_, mesh)| of(mesh) as u64).sum();
+            let most = Pages::most_bytes::<GpuVertex>(limits) / size_of::<GpuVertex>() as u64;
+            GpuError::check_limit("vertices on this adapter", count(|mesh| mesh.vertices().len()), most)?;
+            let most = Pages::most_bytes::<[u32; 3]>(limits) / size_of::<[u32; 3]>() as u64;
+            GpuError::check_limit("triangles on this adapter", count(|mesh| mesh.triangles().len()), most)?;
         }
         let posed = |(id, deformation): &(MeshId, Deformation)| {
             let shape = meshes.get(*id).filter(|mesh| !mesh.triangles().is_empty())?.deformed(deformation);
@@ -166,6 +167,39 @@ impl Meshes {
 
     pub(crate) fn indices(&self) -> &Buffer {
         self.triangles.buffer()
+    }
+
+    pub(crate) fn pages(&self) -> MeshPages {
+        MeshPages { vertices: self.vertices.pages(), indices: self.triangles.pages() }
+    }
+}
+
+impl Bindings for Meshes {
+    fn find(&self, name: &str) -> Option<BindingResource<'_>> {
+        let (first, pages, buffer) = match name.split('_').next()? {
+            first @ "vertices" => (first, self.vertices.pages(), self.vertices()),
+            first @ "indices" => (first, self.triangles.pages(), self.indices()),
+            _ => return None,
+        };
+        pages.resources(buffer).nth(if name == first { 0 } else { pages.names(first).position(|page| page == name)? })
+    }
+}
+
+/// How shaders reach the vertices and the indices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct MeshPages {
+    vertices: Pages,
+    indices: Pages,
+}
+
+impl MeshPages {
+    /// The module `mesh_pages`.
+    pub(crate) fn wgsl(self) -> String {
+        "#import antumbra::vertex::Vertex\n".to_owned()
+            + &self.vertices.declarations([0, 3], "storage", "vertices", "Vertex")
+            + &self.indices.declarations([0, 4], "storage", "indices", "array<u32, 3>")
+            + &self.vertices.reader("vertex_at(index: u32) -> Vertex", "vertices", "")
+            + &self.indices.reader("corners_at(index: u32) -> array<u32, 3>", "indices", "")
     }
 }
 

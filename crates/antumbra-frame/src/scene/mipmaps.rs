@@ -38,13 +38,14 @@ static SRGB: LazyLock<Curve> = LazyLock::new(|| Curve::new(srgb_to_linear, linea
 static LINEAR: LazyLock<Curve> = LazyLock::new(|| Curve::new(|value| value, |value| value));
 
 /// A size, and its texels.
-pub(super) type Level = ([u32; 2], Vec<[u8; 4]>);
+type Level = ([u32; 2], Vec<[u8; 4]>);
 
 /// The levels below the texture itself, down to one texel.
-pub(super) fn smaller_levels(texture: &Texture) -> Vec<Level> {
+pub(super) fn smaller_levels(texture: &Texture, texels: &[u8]) -> Vec<Vec<u8>> {
     let curve = if texture.color_space == ColorSpace::Srgb { &*SRGB } else { &*LINEAR };
-    let first = halve(texture.size(), texture.texels().as_chunks().0, curve);
-    std::iter::successors(first, |(size, texels)| halve(*size, texels, curve)).collect()
+    let first = halve(texture.size(), texels.as_chunks().0, curve);
+    let levels = std::iter::successors(first, |(size, texels)| halve(*size, texels, curve));
+    levels.map(|(_, texels)| texels.into_flattened()).collect()
 }
 
 fn halve(size: [u32; 2], texels: &[[u8; 4]], curve: &Curve) -> Option<Level> {
@@ -85,7 +86,7 @@ mod tests {
 
     fn last_texel(size: [u32; 2], greys: &[u8], color_space: ColorSpace) -> [u8; 4] {
         let texture = Texture::new(size, greys.iter().flat_map(|&grey| [grey; 4]).collect(), color_space).unwrap();
-        smaller_levels(&texture).last().unwrap().1[0]
+        smaller_levels(&texture, texture.texels()).last().unwrap().as_chunks().0[0]
     }
 
     #[test]

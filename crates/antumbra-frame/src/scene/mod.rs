@@ -17,7 +17,7 @@ use antumbra_data::{Assets, Camera, FrameData, Instance, Light, Mesh, Pose, SdfI
 use antumbra_gpu::{GpuError, Uploader};
 use antumbra_sdf::Program;
 use glam::{DVec3, UVec2};
-use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue};
+use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Limits, Queue};
 
 use self::albedo_table::AlbedoTable;
 use self::draw_list::DrawList;
@@ -25,8 +25,8 @@ pub(crate) use self::draw_list::{DrawState, Faces};
 use self::history::History;
 use self::instances::{GpuInstance, Instances};
 use self::materials::Materials;
-pub(crate) use self::meshes::GpuVertex;
 use self::meshes::Meshes;
+pub(crate) use self::meshes::{GpuVertex, MeshPages};
 use self::panoramas::Panoramas;
 pub(crate) use self::sdf_object::GpuSdfObject;
 pub(crate) use self::sdf_trees::SdfCode;
@@ -60,7 +60,7 @@ pub(crate) struct Scene {
     pub(crate) history: History,
     /// Where a picture that is drawn whole starts.
     zero: Buffer,
-    largest_buffer: u64,
+    limits: Limits,
 }
 
 /// What had to be worked out to know that a frame is valid.
@@ -89,7 +89,7 @@ impl Scene {
             sdf_trees: SdfTrees::new(device, queue),
             history: History::new(device, queue),
             zero: antumbra_gpu::buffer_with(device, &[0; 16], BufferUsages::UNIFORM),
-            largest_buffer: device.limits().max_storage_buffer_binding_size.min(device.limits().max_buffer_size) & !3,
+            limits: device.limits(),
         })
     }
 
@@ -100,9 +100,10 @@ impl Scene {
         self.textures.check(&assets.textures, &earlier.textures)?;
         let slots = frame.writes.iter().map(|(slot, _)| u64::from(slot.0) + 1).max().unwrap_or(0);
         let what = "bytes of instances on this adapter";
-        GpuError::check_limit(what, slots * size_of::<GpuInstance>() as u64, self.largest_buffer)?;
+        let most = self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size) & !3;
+        GpuError::check_limit(what, slots * size_of::<GpuInstance>() as u64, most)?;
         Ok(Staged {
-            shapes: Meshes::stage(frame, &earlier.meshes, self.largest_buffer)?,
+            shapes: Meshes::stage(frame, &earlier.meshes, &self.limits)?,
             sdf_program: self.sdf_trees.stage(&assets.sdfs, &earlier.sdfs, options)?,
         })
     }
@@ -128,7 +129,7 @@ impl Scene {
         assets.meshes.changes_since(&earlier.meshes).for_each(|(index, _)| drop(casters.shapes.remove(&index)));
         uploaded += self.meshes.deform(staged.shapes, &mut casters.shapes, uploader, encoder);
         uploaded += self.panoramas.update(&frame.sky)?;
-        uploaded += self.textures.update(&assets.textures, &earlier.textures);
+        uploaded += self.textures.update(&assets.textures, &earlier.textures)?;
         uploaded += self.materials.update(assets, earlier, &self.textures)?;
         uploaded += self.albedo_table.extend(self.materials.traits.has_sheen, self.materials.traits.has_anisotropy)?;
         if let Some(program) = staged.sdf_program {
@@ -229,6 +230,7 @@ fn glows(instance: &Instance, assets: &Assets) -> bool {
 
 impl Bindings for Scene {
     fn find(&self, name: &str) -> Option<BindingResource<'_>> {
-        self.buffers().find(|(known, _)| *known == name).map(|(_, buffer)| buffer.as_entire_binding())
+        let whole = || self.buffers().find(|(known, _)| *known == name).map(|(_, buffer)| buffer.as_entire_binding());
+        self.meshes.find(name).or_else(whole)
     }
 }

@@ -1,10 +1,12 @@
+use std::borrow::Cow;
 use std::num::NonZeroU32;
 
 use antumbra_data::{ColorSpace, Filter, Mipmaps, Sampler, Store, Texture, TextureId, Wrap};
 use antumbra_gpu::GpuError;
 use antumbra_shaders::constants::frame::ONE_TAP;
 use rayon::prelude::*;
-use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, Device, FilterMode, Queue, TextureView};
+use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, Device, FilterMode, Queue};
+use wgpu::{TextureFormat, TextureView};
 
 use super::mipmaps;
 
@@ -38,12 +40,37 @@ pub(crate) struct Textures {
     samplers: Vec<(Sampler, wgpu::Sampler)>,
     bound: Option<(TextureCapacity, BindGroup)>,
     memory_bytes: u64,
+    /// Written since the last wait.
+    staged_bytes: usize,
+}
+
+/// Uploads wait for the GPU after this many bytes, so that little is ever held twice.
+const MOST_STAGED_BYTES: usize = 1 << 24;
+
+/// A texture's mip levels, ready for the GPU.
+struct Levels<'a> {
+    format: TextureFormat,
+    bytes: Vec<Cow<'a, [u8]>>,
+}
+
+impl<'a> Levels<'a> {
+    fn of(texture: &'a Texture, takes_blocks: bool) -> Self {
+        let (format, bytes) = match takes_blocks.then(|| texture.bc7_levels()).flatten() {
+            Some(levels) => (TextureFormat::Bc7RgbaUnorm, levels.into_iter().map(Cow::Owned).collect()),
+            None => {
+                let texels = texture.take_texels();
+                let smaller = mipmaps::smaller_levels(texture, &texels).into_iter().map(Cow::Owned);
+                (TextureFormat::Rgba8Unorm, [texels].into_iter().chain(smaller).collect())
+            }
+        };
+        Self { format: if texture.color_space == ColorSpace::Srgb { format.add_srgb_suffix() } else { format }, bytes }
+    }
 }
 
 impl Textures {
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
         let (device, queue) = (device.clone(), queue.clone());
-        Self { device, queue, views: Vec::new(), samplers: Vec::new(), bound: None, memory_bytes: 0 }
+        Self { device, queue, views: Vec::new(), samplers: Vec::new(), bound: None, memory_bytes: 0, staged_bytes: 0 }
     }
 
     pub(super) fn check(&self, textures: &Store<Texture>, earlier: &Store<Texture>) -> Result<(), GpuError> {
@@ -56,25 +83,31 @@ impl Textures {
         GpuError::check_limit("textures on this adapter", textures.index_limit() as u64, most.min(ONE_TAP).into())
     }
 
-    pub(super) fn update(&mut self, textures: &Store<Texture>, earlier: &Store<Texture>) -> u64 {
+    pub(super) fn update<'a>(
+        &mut self,
+        textures: &'a Store<Texture>,
+        earlier: &'a Store<Texture>,
+    ) -> Result<u64, GpuError> {
         let changes: Vec<_> = textures.changes_since(earlier).collect();
         if changes.is_empty() {
-            return 0;
+            return Ok(0);
         }
         self.views.resize(self.views.len().max(textures.index_limit()), None);
         let mut uploaded = 0;
-        // A few at a time, so that the mipmaps and the staging copies of a large model do not all exist at once.
+        self.staged_bytes = 0;
+        let takes_blocks = self.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
+        // A few at a time, so that the mipmaps of a large model do not all exist at once.
         for batch in changes.chunks(rayon::current_num_threads()) {
-            let levels: Vec<_> = batch.par_iter().map(|(_, texture)| texture.map(mipmaps::smaller_levels)).collect();
+            let prepare = |(_, texture): &(usize, Option<&'a Texture>)| texture.map(|it| Levels::of(it, takes_blocks));
+            let levels: Vec<_> = batch.par_iter().map(prepare).collect();
             for (&(index, texture), levels) in batch.iter().zip(levels) {
-                self.views[index] = texture.zip(levels).map(|(texture, levels)| self.upload(texture, &levels));
+                self.views[index] = texture.zip(levels).map(|(it, levels)| self.upload(it, levels)).transpose()?;
                 uploaded += self.views[index].as_ref().map_or(0, bytes_of);
             }
-            self.queue.submit([]);
         }
         self.memory_bytes = self.views.iter().flatten().map(bytes_of).sum();
         self.bound = self.bind();
-        uploaded
+        Ok(uploaded)
     }
 
     /// How a map names a texture to the shaders, unless that has been removed.
@@ -98,30 +131,43 @@ impl Textures {
         self.memory_bytes
     }
 
-    fn upload(&mut self, texture: &Texture, smaller: &[mipmaps::Level]) -> TextureView {
+    fn upload(&mut self, texture: &Texture, levels: Levels) -> Result<TextureView, GpuError> {
         if self.samplers.iter().all(|(sampler, _)| *sampler != texture.sampler) {
             self.samplers.push((texture.sampler, create_sampler(&self.device, texture.sampler)));
         }
-        let extent = |[width, height]: [u32; 2]| wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-        let is_srgb = texture.color_space == ColorSpace::Srgb;
+        let [width, height] = texture.size();
         let created = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("material"),
-            size: extent(texture.size()),
-            mip_level_count: 1 + smaller.len() as u32,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: levels.bytes.len() as u32,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: if is_srgb { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm },
+            format: levels.format,
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
         });
-        let smaller = smaller.iter().map(|(size, texels)| (*size, texels.as_flattened()));
-        for (mip_level, (size, bytes)) in (0..).zip([(texture.size(), texture.texels())].into_iter().chain(smaller)) {
-            let layout =
-                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * size[0]), rows_per_image: None };
-            let level = wgpu::TexelCopyTextureInfo { mip_level, ..created.as_image_copy() };
-            self.queue.write_texture(level, bytes, layout, extent(size));
+        (0..).zip(levels.bytes).try_for_each(|(level, bytes)| self.write_level(&created, level, &bytes))?;
+        Ok(created.create_view(&Default::default()))
+    }
+
+    fn write_level(&mut self, texture: &wgpu::Texture, mip_level: u32, bytes: &[u8]) -> Result<(), GpuError> {
+        let size = texture.size().mip_level_size(mip_level, texture.dimension()).physical_size(texture.format());
+        let (_, block_height) = texture.format().block_dimensions();
+        let row_bytes = bytes.len() / (size.height / block_height) as usize;
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
+        let mut origin = wgpu::Origin3d::ZERO;
+        for strip in bytes.chunks(MOST_STAGED_BYTES / row_bytes * row_bytes) {
+            let height = (strip.len() / row_bytes) as u32 * block_height;
+            let place = wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() };
+            self.queue.write_texture(place, strip, layout, wgpu::Extent3d { height, ..size });
+            origin.y += height;
+            self.staged_bytes += strip.len();
+            if self.staged_bytes >= MOST_STAGED_BYTES {
+                antumbra_gpu::wait(&self.device, Some(self.queue.submit([])))?;
+                self.staged_bytes = 0;
+            }
         }
-        created.create_view(&Default::default())
+        Ok(())
     }
 
     /// Not every adapter allows gaps in an array, so they are filled with an item that is there.

@@ -6,6 +6,7 @@ mod deformations;
 mod drawing;
 mod effects;
 mod glass;
+mod large;
 mod layered;
 mod light;
 mod movers;

@@ -27,7 +27,7 @@ fn a_refused_frame_is_named_by_its_cause_and_changes_nothing() {
         (|it| drop(it.assets.sdfs.remove(it.sdfs[0].0)), "SDF object 0 names an asset"),
         (|it| edit_material(it, |material| material.roughness = f32::NAN), "material 0 holds"),
         (|it| edit_material(it, |material| material.attenuation_distance = 0.0), "material 0 holds"),
-        (many_vertices, "bytes of vertices on this adapter"),
+        (many_vertices, "vertices on this adapter"),
         (|it| it.camera.fov = f64::NAN, "the camera holds"),
         (|it| it.lights = vec![Light::directional(Vec3::Y, Vec3::NAN)], "light 0 holds"),
         (|it| it.lights = vec![it.lights[0]; 1025], "lights: 1025 is more than the limit of 1024"),
@@ -77,7 +77,7 @@ fn what_outgrows_a_buffer_or_a_shader_is_refused_by_name() {
             other => panic!("{other:?}"),
         }
     };
-    assert_eq!(refusal(|set| many_vertices(&mut set.frame)), "bytes of vertices on this adapter");
+    assert_eq!(refusal(|set| many_vertices(&mut set.frame)), "vertices on this adapter");
     let many_structures = |set: &mut Set| {
         for bits in 0..1 << 9 {
             let wrap = |node: Node, bit| if bits >> bit & 1 == 0 { node.onion(0.1) } else { node.twisted(0.01) };

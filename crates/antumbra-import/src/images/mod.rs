@@ -8,7 +8,7 @@ mod resample;
 use std::io::Cursor;
 use std::path::Path;
 
-use antumbra_data::{ColorSpace, Texture};
+use antumbra_data::{ColorSpace, Texture, TextureSource};
 use image::codecs::hdr::HdrDecoder;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
@@ -19,6 +19,8 @@ use crate::error::Fallible;
 
 /// The longest side of an image, which is also what most GPUs allow.
 const LONGEST_SIDE: u32 = 16_384;
+/// A texture of this size keeps its file, and not its texels, once the GPU has those.
+const LARGE_BYTES: usize = 1 << 22;
 const TEXTURE_KINDS: &str = "a PNG, JPEG or WebP";
 const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb";
 
@@ -44,7 +46,12 @@ impl<'a> Encoded<'a> {
     pub(crate) fn decode(self, color_space: ColorSpace, importer: &Importer) -> Fallible<Texture> {
         let (size, texels) = self.texels()?;
         let texture = Texture::new(size.into(), texels, color_space).map_err(|error| error.to_string())?;
-        Ok(shrunk(texture, importer.max_texture_size))
+        let texture = shrunk(texture, importer.max_texture_size);
+        let is_worth_keeping = self.bytes.starts_with(KTX2_MAGIC) || texture.texels().len() >= LARGE_BYTES;
+        Ok(match is_worth_keeping && texture.size() == <[u32; 2]>::from(size) {
+            true => texture.with_source(KeptFile { bytes: self.bytes.into(), name: self.name.to_owned() }),
+            false => texture,
+        })
     }
 
     fn texels(self) -> Fallible<((u32, u32), Vec<u8>)> {
@@ -72,6 +79,33 @@ impl<'a> Encoded<'a> {
             Ok(Box::new(reader.with_guessed_format()?.into_decoder()?))
         };
         open().map_err(|error| refusal(kinds, error))
+    }
+}
+
+/// A file that has been decoded once.
+struct KeptFile {
+    bytes: Box<[u8]>,
+    name: String,
+}
+
+impl std::fmt::Debug for KeptFile {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "an image file of {} bytes", self.bytes.len())
+    }
+}
+
+impl TextureSource for KeptFile {
+    fn texels(&self) -> Vec<u8> {
+        Encoded { bytes: &self.bytes, name: &self.name }.texels().map(|(_, texels)| texels).unwrap_or_default()
+    }
+
+    #[cfg(feature = "ktx2")]
+    fn bc7_level(&self, level: u32) -> Option<Vec<u8>> {
+        self.is_block_compressed().then(|| ktx2::bc7_level(&self.bytes, level))?
+    }
+
+    fn is_block_compressed(&self) -> bool {
+        self.bytes.starts_with(KTX2_MAGIC)
     }
 }
 

@@ -96,6 +96,9 @@ fn a_ktx2_image_is_transcoded_to_its_texels() {
     let drawn = Drawn::at(with_ktx2(&colors, [148, 32]).open(), 0.0).warned(&[]);
     let texture = drawn.texture(drawn.materials[0].maps.color);
     assert_eq!((texture.size(), &texture.texels()[12..20]), ([8, 4], colors.as_flattened()));
+    let mut unfiltered = texture.clone();
+    unfiltered.sampler.mipmaps = antumbra_data::Mipmaps::Off;
+    assert_eq!((texture.bc7_levels(), unfiltered.bc7_levels().map(|levels| levels[0].len())), (None, Some(32)));
 }
 
 #[cfg(feature = "ktx2")]
