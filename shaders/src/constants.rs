@@ -145,6 +145,8 @@ pub mod frame {
         const DIFFUSE_TRANSMISSION_COLOR_MAP: u32 = 17;
         /// In a map's word for its texture: its sampler asks for texels as they are, so it takes one tap.
         const ONE_TAP: u32 = 0x800000;
+        /// In the same word, below that: this times one more than its extra set of coordinates.
+        const EXTRA_SET: u32 = 0x40000;
 
         /// What a picture shows.
         const LIT_VIEW: u32 = 0;

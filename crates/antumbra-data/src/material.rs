@@ -115,6 +115,9 @@ pub struct Map {
     pub texture: TextureId,
     /// Which of a vertex's coordinates it takes.
     pub uv_set: UvSet,
+    /// In place of that, one of the mesh's [extra sets](crate::Mesh::with_extra_uvs), from 0 to 30, if it has so many. Whether
+    /// there is a surface at all, by alpha or by transmission, still goes by `uv_set`.
+    pub extra_uv_set: Option<u8>,
     /// From those to the image's.
     pub transform: Affine2,
     /// Multiplies a normal map's X and Y, or says how much of an occlusion map applies. The others ignore it.
@@ -153,10 +156,10 @@ impl Material {
 impl Map {
     /// The texture on the first set of coordinates, as it is.
     pub fn new(texture: TextureId) -> Self {
-        Self { texture, uv_set: UvSet::First, transform: Affine2::IDENTITY, strength: 1.0 }
+        Self { texture, uv_set: UvSet::First, extra_uv_set: None, transform: Affine2::IDENTITY, strength: 1.0 }
     }
 
-    /// Where a vertex is on the image.
+    /// Where a vertex is on the image, by `uv_set`.
     pub fn uv_of(&self, vertex: &Vertex) -> Vec2 {
         self.transform.transform_point2(if self.uv_set == UvSet::First { vertex.uv } else { vertex.second_uv })
     }

@@ -41,6 +41,7 @@ pub struct Mesh {
     pub(crate) triangles: Vec<[u32; 3]>,
     bounds: Aabb,
     pub(crate) rig: Rig,
+    pub(crate) extra_uvs: Vec<Vec<Vec2>>,
 }
 
 /// Why some vertices and indices make no [`Mesh`].
@@ -58,7 +59,7 @@ pub enum InvalidMesh {
     /// This vertex holds a NaN or an infinity.
     #[error("vertex {0} holds a number that is not finite")]
     NotFinite(usize),
-    /// A skin or a morph target does not fit the vertices.
+    /// A skin, a morph target or an extra set of texture coordinates does not fit the vertices.
     #[error("a skin or a morph target has {given} entries for {vertices} vertices")]
     RigMismatch {
         /// Its length.
@@ -81,7 +82,7 @@ impl Mesh {
             return Err(InvalidMesh::IndexOutOfRange { index, vertices: vertices.len() });
         }
         let bounds = Aabb::around(triangles.as_flattened().iter().map(|&index| vertices[index as usize].position));
-        Ok(Self { vertices, triangles, bounds, rig: Rig::default() })
+        Ok(Self { vertices, triangles, bounds, rig: Rig::default(), extra_uvs: Vec::new() })
     }
 
     /// Bare triangles, from the two buffers that most renderers keep. They are all that a ray needs, and are shaded flat.
@@ -90,6 +91,27 @@ impl Mesh {
             positions.iter().map(|&it| Vertex::new(it.into(), Vec3::ZERO, Vec2::ZERO)).collect(),
             triangles.to_vec(),
         )
+    }
+
+    /// The mesh with one more set of texture coordinates than its vertices hold, for [`Map::extra_uv_set`](crate::Map).
+    ///
+    /// # Errors
+    ///
+    /// Unless there is a finite one for each vertex.
+    pub fn with_extra_uvs(mut self, uvs: Vec<Vec2>) -> Result<Self, InvalidMesh> {
+        if uvs.len() != self.vertices.len() {
+            return Err(InvalidMesh::RigMismatch { given: uvs.len(), vertices: self.vertices.len() });
+        }
+        if let Some(vertex) = uvs.iter().position(|uv| !uv.is_finite()) {
+            return Err(InvalidMesh::NotFinite(vertex));
+        }
+        self.extra_uvs.push(uvs);
+        Ok(self)
+    }
+
+    /// Those sets, in the order in which they were added.
+    pub fn extra_uvs(&self) -> &[Vec<Vec2>] {
+        &self.extra_uvs
     }
 
     /// The vertices.

@@ -23,6 +23,7 @@ impl Mesh {
             } else if self.vertices[original].tangent != tangent {
                 *index = *copies.entry((original, tangent.to_array().map(f32::to_bits))).or_insert_with(|| {
                     self.rig.copy_vertex(original, self.vertices.len());
+                    self.extra_uvs.iter_mut().for_each(|set| set.push(set[original]));
                     self.vertices.push(Vertex { tangent, ..self.vertices[original] });
                     self.vertices.len() as u32 - 1
                 });

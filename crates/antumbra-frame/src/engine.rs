@@ -262,6 +262,7 @@ impl Engine {
         let work = Workload {
             samples: size.as_dvec2().element_product() as u64 * u64::from(options.samples.count()),
             instanced_triangles: draw_list.triangle_count(),
+            distinct_triangles: meshes.triangle_count(),
             triangles_to_build: if self.scene.is_traced_by(options) { 0 } else { meshes.triangle_count() },
         };
         let is_near = optics.camera.eye.distance(camera.eye) < FARTHEST_TRACED_VIEW;

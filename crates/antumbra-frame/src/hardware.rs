@@ -25,6 +25,7 @@ pub(crate) struct Hardware {
 pub(crate) struct Workload {
     pub(crate) samples: u64,
     pub(crate) instanced_triangles: u64,
+    pub(crate) distinct_triangles: u64,
     /// Those that would need a BLAS only for this.
     pub(crate) triangles_to_build: u64,
 }
@@ -44,7 +45,9 @@ impl Hardware {
 
     /// Where the rasterizer is sound, it keeps all but plainly dense scenes, so that stored pictures hold.
     pub(crate) fn traces_faster(self, work: Workload) -> bool {
-        let is_dense = work.instanced_triangles > 8 * work.samples + 8_000_000;
+        // Lavapipe holds every triangle that it rasterizes until the pass ends.
+        let is_large_scan = self.kind == Kind::Software && work.distinct_triangles > 4_500_000;
+        let is_dense = is_large_scan || work.instanced_triangles > 8 * work.samples + 8_000_000;
         // A BLAS takes far longer to build than its triangles do to rasterize.
         let repays_building = work.triangles_to_build <= (work.instanced_triangles / 8).min(2_000_000);
         repays_building && (is_dense || self.kind == Kind::DataCentre)
@@ -77,7 +80,7 @@ mod tests {
     #[test]
     fn a_data_centre_card_traces_what_is_built_and_others_only_what_is_dense() {
         let traces = |kind, instanced_triangles, triangles_to_build| {
-            let work = Workload { samples: 1 << 22, instanced_triangles, triangles_to_build };
+            let work = Workload { samples: 1 << 22, instanced_triangles, distinct_triangles: 1000, triangles_to_build };
             Hardware { kind, dispatch_limit: None }.traces_faster(work)
         };
         assert!(traces(Kind::DataCentre, 1000, 0) && !traces(Kind::DataCentre, 1000, 1000));

@@ -1,11 +1,12 @@
 // Each kind of emitter's radiance, its sample and its pdf. Pdfs are by solid angle.
 #import antumbra::constants::{EMISSIVE_MAP, RECTANGLE_LIGHT}
 #import antumbra::cover::cover_at
+#import antumbra::extra_uvs::uvs_for
 #import antumbra::frame::FAR
 #import antumbra::geometry::{basis_of, colors_of, instances, triangle_of, uvs_of}
 #import antumbra::intersection::{PlacedTriangle, placed_triangle, position_on}
 #import antumbra::light::{Light, half_edges, incidence_at, range_window}
-#import antumbra::material::{finest, materials}
+#import antumbra::material::{finest, map_of, materials}
 #import antumbra::sampling::{PI, TAU, cap_height, is_in_cap, sample_cap}
 
 // Light that comes to a point from one direction.
@@ -120,8 +121,11 @@ fn sample_triangle(slot: u32, index: u32, position: vec3f, u: vec2f) -> Arrival 
     let toward = position_on(placed, weights) - position;
     let material = materials[instance.material];
     let is_front = dot(area_of(placed), toward) * determinant(basis_of(instance)) < 0.0;
-    let uvs = uvs_of(triangle) * weights;
+    var uvs = uvs_of(triangle) * weights;
     let share = f32(is_front || material.double_sided != 0u) * cover_at(instance.material, uvs, (colors_of(triangle) * weights).a).alpha;
+#ifdef EXTRA_UVS
+    uvs = uvs_for(map_of(material, EMISSIVE_MAP), instance, index, uvs_of(triangle)) * weights;
+#endif
     return from_polygon(toward, area_of(placed), material.emissive * finest(material, EMISSIVE_MAP, uvs).rgb * share);
 }
 

@@ -1,6 +1,6 @@
 enable wgpu_binding_array;
 // Materials, and their textures.
-#import antumbra::constants::ONE_TAP
+#import antumbra::constants::{EXTRA_SET, ONE_TAP}
 
 struct Material {
     color: vec4f,
@@ -48,7 +48,7 @@ struct Map {
     // From a vertex's two sets of coordinates to the image's, with `shift` added.
     to_image: mat2x4f,
     shift: vec2f,
-    // `sampler << 24 | texture`, and perhaps `ONE_TAP`.
+    // `sampler << 24 | texture`, and perhaps `ONE_TAP` and a multiple of `EXTRA_SET`.
     texture: u32,
     strength: f32,
 }
@@ -74,7 +74,7 @@ const MOST_TAPS: f32 = 8.0;
 // Anisotropic filtering, as trilinear taps along the long axis of the pixel's ellipse (McCormack and others, "Feline",
 // 1999). It is done here because drivers' own differ widely, so much that no golden holds across two releases of one.
 fn filtered(map: Map, at: Footprint) -> vec4f {
-    let texture = map.texture % ONE_TAP;
+    let texture = map.texture % EXTRA_SET;
     let wrapping = map.texture >> 24u;
     let size = vec2f(textureDimensions(textures[texture]));
     let dx = at.dx * size;
@@ -123,7 +123,7 @@ fn finest(material: Material, kind: u32, uvs: vec4f) -> vec4f {
     if has_map(material, kind) {
         let map = map_of(material, kind);
         let uv = uvs * map.to_image + map.shift;
-        return textureSampleLevel(textures[map.texture % ONE_TAP], samplers[map.texture >> 24u], uv, 0.0);
+        return textureSampleLevel(textures[map.texture % EXTRA_SET], samplers[map.texture >> 24u], uv, 0.0);
     }
 #endif
     return vec4f(1.0);

@@ -4,6 +4,7 @@
     NORMAL_MAP, OCCLUSION_MAP, SPECULAR_COLOR_MAP, SPECULAR_MAP, TRANSMISSION_MAP, ANISOTROPY_MAP, DIFFUSE_TRANSMISSION_COLOR_MAP,
     DIFFUSE_TRANSMISSION_MAP, IRIDESCENCE_MAP, IRIDESCENCE_THICKNESS_MAP, SHEEN_COLOR_MAP, SHEEN_ROUGHNESS_MAP,
 }
+#import antumbra::extra_uvs::uvs_for
 #import antumbra::geometry::{Instance, basis_of, colors_of, instances, normalize_or, tangents_of, triangle_of, uvs_of}
 #import antumbra::intersection::{Intersection, RayCone, SdfPoint, placed_triangle, uvs_across, weight_derivatives}
 #import antumbra::material::{Material, materials}
@@ -49,11 +50,14 @@ fn triangle_surface(hit: Intersection, direction: vec3f, cone: RayCone) -> Shadi
     let space = tangent_space(surface, instance, tangents_of(triangle) * hit.weights);
 #ifdef TEXTURES
     let derivatives = weight_derivatives(placed_triangle(instance, triangle), direction, cone, hit.distance);
-    let at = uvs_across(uvs_of(triangle), hit.weights, derivatives);
+    var at = uvs_across(uvs_of(triangle), hit.weights, derivatives);
     var index = material.first_map;
     for (var left = material.mapped; left != 0u; left &= left - 1u) {
         let map = maps[index];
         index++;
+#ifdef EXTRA_UVS
+        at = uvs_across(uvs_for(map, instance, hit.triangle, uvs_of(triangle)), hit.weights, derivatives);
+#endif
         let texel = filtered(map, footprint_in(map, at));
         let bumped = normalize_or(space * ((texel.xyz * 2.0 - 1.0) * vec3f(map.strength, map.strength, 1.0)), space[2]);
         switch firstTrailingBit(left) {

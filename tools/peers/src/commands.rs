@@ -19,7 +19,7 @@ pub(crate) fn table(model: &Path, rounds: usize, adapter: &str) -> Result<()> {
     let renderers = [
         ("F3D, which draws no shadows", vec!["python", "-c", F3D, &model]),
         ("Antumbra", ours("auto")),
-        ("Antumbra, `--tracer compute`", ours("compute")),
+        ("Antumbra, `--tracer ray-query`", ours("ray-query")),
         ("Blender's Cycles, on the CPU", blender("CYCLES")),
         ("Blender's EEVEE", blender("BLENDER_EEVEE")),
     ];

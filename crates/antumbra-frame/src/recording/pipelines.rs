@@ -3,6 +3,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use antumbra_shaders::{Composer, Shader};
+use rayon::prelude::*;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::{BindGroupLayout, ComputePipeline, Device, PipelineLayout, RenderPipeline, ShaderModule};
 
@@ -12,6 +13,11 @@ use super::{TEXTURE_GROUP, TRACER_GROUP, Variant};
 use crate::RenderError;
 use crate::error::Result;
 
+/// A shader, an entry point and a variant.
+type Key = (&'static str, &'static str, Variant);
+/// What the driver makes a pipeline from.
+type Parts = (ShaderModule, PipelineLayout);
+
 /// Every pipeline that has been needed, by what it was specialised for.
 #[derive(Debug)]
 pub(crate) struct Pipelines {
@@ -20,8 +26,7 @@ pub(crate) struct Pipelines {
     composer: Composer,
     /// Those that have been asked for.
     shaders: HashMap<&'static str, (Shader, Dependence)>,
-    /// By shader, entry point and variant.
-    compute: HashMap<(&'static str, &'static str, Variant), Arc<Pipeline<ComputePipeline>>>,
+    compute: HashMap<Key, Arc<Pipeline<ComputePipeline>>>,
     /// By shader, the pass's own number for its fixed-function state, and variant.
     render: HashMap<(&'static str, u32, Variant), Arc<Pipeline<RenderPipeline>>>,
     compiled: u32,
@@ -32,6 +37,12 @@ pub(crate) struct Pipeline<T> {
     pub(crate) inner: T,
     pub(super) group_layout: BindGroupLayout,
     pub(super) reflection: Reflection,
+}
+
+impl Pipeline<Parts> {
+    fn map<T>(self, create: impl FnOnce(Parts) -> T) -> Arc<Pipeline<T>> {
+        Arc::new(Pipeline { inner: create(self.inner), group_layout: self.group_layout, reflection: self.reflection })
+    }
 }
 
 impl Pipelines {
@@ -68,25 +79,51 @@ impl Pipelines {
         variant: &Variant,
     ) -> Result<Arc<Pipeline<ComputePipeline>>> {
         let key = (shader, function, variant.narrowed(self.shader(shader)?.1));
-        if let Some(pipeline) = self.compute.get(&key) {
-            return Ok(Arc::clone(pipeline));
+        if !self.compute.contains_key(&key) {
+            self.compile_together(vec![key.clone()])?;
         }
-        let pipeline = self.compile(shader, &[function], &key.2, |device, module, layout| {
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(function),
-                layout: Some(layout),
-                module,
-                entry_point: Some(function),
-                compilation_options: Default::default(),
-                cache: None,
-            })
-        })?;
-        // Pipelines for SDF trees that are gone would only pile up.
-        if let Some(code) = &key.2.sdf_code {
-            self.compute.retain(|(.., other), _| other.sdf_code.as_ref().is_none_or(|other| other == code));
+        Ok(Arc::clone(&self.compute[&key]))
+    }
+
+    /// Those of these passes that have yet to be compiled. Each one's entry point has its shader's name.
+    pub(super) fn missing(
+        &mut self,
+        shaders: impl Iterator<Item = &'static str>,
+        variant: &Variant,
+    ) -> Result<Vec<Key>> {
+        let mut missing = Vec::new();
+        for shader in shaders {
+            let key = (shader, shader, variant.narrowed(self.shader(shader)?.1));
+            missing.extend((!self.compute.contains_key(&key)).then_some(key));
         }
-        self.compute.insert(key, Arc::clone(&pipeline));
-        Ok(pipeline)
+        Ok(missing)
+    }
+
+    /// The driver's share of the work, which is most of it, runs on a thread for each.
+    pub(super) fn compile_together(&mut self, keys: Vec<Key>) -> Result<()> {
+        let draft = |(shader, function, variant): &Key| self.draft(shader, &[function], variant);
+        let (drafts, device) = (keys.iter().map(draft).collect::<Result<Vec<_>>>()?, &self.device);
+        let finish = |(draft, key): (Pipeline<Parts>, Key)| {
+            let create = |(module, layout): Parts| {
+                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label: Some(key.1),
+                    layout: Some(&layout),
+                    module: &module,
+                    entry_point: Some(key.1),
+                    compilation_options: Default::default(),
+                    cache: None,
+                })
+            };
+            antumbra_gpu::catch(device, || Ok::<_, RenderError>(draft.map(create))).map(|pipeline| (key, pipeline))
+        };
+        for (key, pipeline) in drafts.into_par_iter().zip(keys).map(finish).collect::<Result<Vec<_>>>()? {
+            // Pipelines for SDF trees that are gone would only pile up.
+            if let Some(code) = &key.2.sdf_code {
+                self.compute.retain(|(.., other), _| other.sdf_code.as_ref().is_none_or(|other| other == code));
+            }
+            self.compute.insert(key, pipeline);
+        }
+        Ok(())
     }
 
     /// Compiles a tracing pass for each other way that the two TLAS can be empty or not, if the settings ask for that.
@@ -113,18 +150,13 @@ impl Pipelines {
         if let Some(pipeline) = self.render.get(&key) {
             return Ok(Arc::clone(pipeline));
         }
-        let pipeline = self.compile(shader, &["vertex", "fragment"], &key.2, create)?;
+        let pipeline = self.draft(shader, &["vertex", "fragment"], &key.2)?;
+        let pipeline = pipeline.map(|(module, layout)| create(&self.device, &module, &layout));
         self.render.insert(key, Arc::clone(&pipeline));
         Ok(pipeline)
     }
 
-    fn compile<T>(
-        &mut self,
-        shader: &'static str,
-        functions: &[&str],
-        variant: &Variant,
-        create: impl FnOnce(&Device, &ShaderModule, &PipelineLayout) -> T,
-    ) -> Result<Arc<Pipeline<T>>> {
+    fn draft(&mut self, shader: &'static str, functions: &[&str], variant: &Variant) -> Result<Pipeline<Parts>> {
         tracing::debug!("compiling {shader} {functions:?}");
         let (file, _) = self.shader(shader)?;
         let module = variant.compose(&mut self.composer, file)?;
@@ -153,8 +185,7 @@ impl Pipelines {
         // SAFETY: each of our own loops runs to a count, or follows a tree's links, which only lead onward.
         let module =
             unsafe { device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks) };
-        let inner = create(device, &module, &layout);
         self.compiled += 1;
-        Ok(Arc::new(Pipeline { inner, group_layout, reflection }))
+        Ok(Pipeline { inner: (module, layout), group_layout, reflection })
     }
 }

@@ -6,7 +6,7 @@ use glam::{UVec2, UVec3};
 use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, ComputePipeline, Device, Queue, TextureView};
 
 use super::pipelines::Pipeline;
-use super::{Bindings, Image, Named, Pipelines, TEXTURE_GROUP, TRACER_GROUP, Transients, Variant};
+use super::{Bindings, Image, Named, Pipelines, Switch, TEXTURE_GROUP, TRACER_GROUP, Transients, Variant};
 use crate::error::Result;
 use crate::hardware::Hardware;
 use crate::relay::Relay;
@@ -100,6 +100,20 @@ impl Recorder<'_> {
                 std::mem::replace(self.encoder, self.device.create_command_encoder(&Default::default())),
             );
         }
+    }
+
+    /// Compiles the passes whose switches are on side by side, if any is new, while the GPU gets on with what came before.
+    pub(crate) fn compile_ahead(&mut self, passes: &[(&'static str, Option<Switch>)]) -> Result<()> {
+        let wanted = passes.iter().filter(|(_, switch)| switch.is_none_or(|switch| self.variant.has(switch)));
+        let missing = self.pipelines.missing(wanted.map(|(shader, _)| *shader), &self.variant)?;
+        if missing.is_empty() {
+            return Ok(());
+        }
+        // A pause would count toward the frame's time.
+        if self.timer.is_none() {
+            self.flush();
+        }
+        self.pipelines.compile_together(missing)
     }
 
     /// Runs the entry point that has the shader's own name, with a thread for each pixel.

@@ -25,6 +25,7 @@ switches! {
     Meshes "MESHES",
     Sdfs "SDFS",
     Textures "TEXTURES",
+    ExtraUvs "EXTRA_UVS",
     Shadows "SHADOWS",
     TiledLights "TILED_LIGHTS",
     OcclusionCulling "OCCLUSION_CULLING",
@@ -103,6 +104,7 @@ impl Variant {
             .with(Switch::Meshes, scene.draw_list.len() > 0)
             .with(Switch::Sdfs, sdf_code.is_some())
             .with(Switch::Textures, textures.is_some())
+            .with(Switch::ExtraUvs, textures.is_some() && traits.takes_extra_uvs)
             .with(Switch::Shadows, casts || occludes)
             .with(Switch::SoftShadows, casts && options.soft_shadows && view.lights.any_has_size())
             .with(Switch::AmbientOcclusion, occludes)

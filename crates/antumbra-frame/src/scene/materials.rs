@@ -94,9 +94,10 @@ struct GpuMap {
 }
 
 impl GpuMap {
-    fn of(&Map { uv_set, transform, strength, .. }: &Map, texture: u32) -> Self {
+    fn of(&Map { uv_set, extra_uv_set, transform, strength, .. }: &Map, texture: u32) -> Self {
         let rows = [0, 1].map(|row| transform.matrix2.row(row));
         let to_image = rows.map(|row| if uv_set == UvSet::First { [row, Vec2::ZERO] } else { [Vec2::ZERO, row] });
+        let texture = texture + extra_uv_set.map_or(0, |set| (u32::from(set) + 1) * shared::EXTRA_SET);
         Self { to_image, shift: transform.translation, texture, strength }
     }
 }
@@ -139,7 +140,7 @@ fn is_valid(material: &Material, assets: &Assets) -> bool {
     let mut maps = by_kind(&material.maps).filter(|(_, map)| assets.textures.get(map.texture).is_some());
     floats.into_iter().flatten().all(|number| number.is_finite())
         && (material.attenuation_color.is_finite() && material.attenuation_distance > 0.0)
-        && maps.all(|(_, map)| map.transform.is_finite() && map.strength.is_finite())
+        && maps.all(|(_, map)| map.transform.is_finite() && map.strength.is_finite() && map.extra_uv_set < Some(31))
 }
 
 fn are_edited(assets: &Assets, earlier: &Assets) -> bool {
@@ -161,6 +162,7 @@ pub(crate) struct Traits {
     pub(crate) has_iridescence: bool,
     pub(crate) has_anisotropy: bool,
     pub(crate) has_diffuse_transmission: bool,
+    pub(crate) takes_extra_uvs: bool,
     pub(crate) glows: bool,
 }
 
@@ -211,6 +213,7 @@ impl Materials {
             has_iridescence: any(|material| material.iridescence > 0.0),
             has_anisotropy: any(|material| material.anisotropy > 0.0),
             has_diffuse_transmission: any(|material| material.diffuse_transmission > 0.0),
+            takes_extra_uvs: any(|material| by_kind(&material.maps).any(|(_, map)| map.extra_uv_set.is_some())),
             glows: any(|material| material.emissive.max_element() > 0.0),
         };
         Ok(self.records.write(0, &records)? + self.maps.write(0, &maps)?)

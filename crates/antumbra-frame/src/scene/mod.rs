@@ -2,6 +2,7 @@
 
 pub(crate) mod albedo_table;
 mod draw_list;
+mod extra_uvs;
 mod history;
 mod instances;
 pub(crate) mod materials;
@@ -22,6 +23,7 @@ use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Limits
 use self::albedo_table::AlbedoTable;
 use self::draw_list::DrawList;
 pub(crate) use self::draw_list::{DrawState, Faces};
+use self::extra_uvs::ExtraUvs;
 use self::history::History;
 use self::instances::{GpuInstance, Instances};
 use self::materials::Materials;
@@ -52,6 +54,7 @@ pub(crate) struct Scene {
     pub(crate) panoramas: Panoramas,
     albedo_table: AlbedoTable,
     pub(crate) meshes: Meshes,
+    extra_uvs: ExtraUvs,
     pub(crate) textures: Textures,
     pub(crate) materials: Materials,
     pub(crate) instances: Instances,
@@ -82,6 +85,7 @@ impl Scene {
             panoramas: Panoramas::new(device, queue),
             albedo_table: AlbedoTable::new(device, queue)?,
             meshes: Meshes::new(device, queue),
+            extra_uvs: ExtraUvs::new(device, queue),
             textures: Textures::new(device, queue),
             materials: Materials::new(device, queue),
             instances: Instances::new(device, queue),
@@ -131,6 +135,7 @@ impl Scene {
         uploaded += self.panoramas.update(&frame.sky)?;
         uploaded += self.textures.update(&assets.textures, &earlier.textures)?;
         uploaded += self.materials.update(assets, earlier, &self.textures)?;
+        uploaded += self.extra_uvs.update(&assets.meshes, &earlier.meshes, self.materials.traits.takes_extra_uvs)?;
         uploaded += self.albedo_table.extend(self.materials.traits.has_sheen, self.materials.traits.has_anisotropy)?;
         if let Some(program) = staged.sdf_program {
             uploaded += self.sdf_trees.update(program, &assets.sdfs, &earlier.sdfs)?;
@@ -209,6 +214,7 @@ impl Scene {
             ("meshes", self.meshes.records()),
             ("vertices", self.meshes.vertices()),
             ("indices", self.meshes.indices()),
+            ("extra_uvs", self.extra_uvs.buffer()),
             ("materials", self.materials.records()),
             ("maps", self.materials.maps()),
             ("albedo_table", self.albedo_table.buffer()),

@@ -3,7 +3,7 @@ use std::num::NonZeroU32;
 
 use antumbra_data::{ColorSpace, Filter, Mipmaps, Sampler, Store, Texture, TextureId, Wrap};
 use antumbra_gpu::GpuError;
-use antumbra_shaders::constants::frame::ONE_TAP;
+use antumbra_shaders::constants::frame::{EXTRA_SET, ONE_TAP};
 use rayon::prelude::*;
 use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, Device, FilterMode, Queue};
 use wgpu::{TextureFormat, TextureView};
@@ -80,7 +80,7 @@ impl Textures {
         let what = "texels along a texture's side on this adapter";
         GpuError::check_limit(what, longest_side.into(), limits.max_texture_dimension_2d.into())?;
         let most = limits.max_binding_array_elements_per_shader_stage / 2;
-        GpuError::check_limit("textures on this adapter", textures.index_limit() as u64, most.min(ONE_TAP).into())
+        GpuError::check_limit("textures on this adapter", textures.index_limit() as u64, most.min(EXTRA_SET).into())
     }
 
     pub(super) fn update<'a>(

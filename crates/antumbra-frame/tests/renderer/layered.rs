@@ -79,3 +79,22 @@ fn a_texture_that_asks_for_its_nearest_texel_never_mixes_two_however_small_it_is
     let picture = set.draw();
     assert!(picture.count(0) + picture.count(255) == 96 * 96 && picture.count(255) > 96 * 32);
 }
+
+#[test]
+fn a_map_takes_the_extra_set_of_coordinates_that_it_names_or_else_the_vertices_own() {
+    use antumbra_data::{ColorSpace, Map, Texture};
+    let greys = [None, Some(0), Some(1), Some(2)].map(|extra_uv_set| {
+        let mut set = crate::set::dark_set();
+        let texels = [[10; 4], [10; 4], [100; 4], [200; 4]].concat();
+        let mut map = Map::new(set.frame.assets.textures.add(Texture::new([4, 1], texels, ColorSpace::Srgb).unwrap()));
+        map.extra_uv_set = extra_uv_set;
+        set.paint(|material| material.maps.color = Some(map));
+        let corners = [[-1.0, 0.0, 1.0], [1.0, 0.0, 1.0], [0.0, 0.0, -1.0]];
+        let mesh = antumbra_data::Mesh::from_positions(&corners, &[[0, 1, 2]]);
+        let with_u = |mesh: antumbra_data::Mesh, u| mesh.with_extra_uvs(vec![glam::Vec2::splat(u); 3]).unwrap();
+        set.add(0, [0.625, 0.875].into_iter().fold(mesh.unwrap(), with_u), crate::set::at(0.0, 0.0, 0.0));
+        set.options.view = antumbra_frame::View::Albedo;
+        set.draw().grey_at(0.0, 0.0, 0.0)
+    });
+    assert!(greys[1..3] == [100, 200] && greys[3] == greys[0] && !greys[1..3].contains(&greys[0]), "{greys:?}");
+}

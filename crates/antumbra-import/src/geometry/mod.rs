@@ -6,6 +6,7 @@ pub(crate) mod normals;
 
 use antumbra_data::{Assets, Displacement, Influence, Map, Material, MaterialId, Mesh, MeshId, Vertex};
 use antumbra_world::MeshInstance;
+use glam::Vec2;
 
 use crate::error::Fallible;
 
@@ -38,6 +39,8 @@ pub(crate) struct Geometry {
     pub(crate) influences: Vec<Influence>,
     /// For each morph target, the vertices that it moves.
     pub(crate) targets: Vec<Vec<(u32, Displacement)>>,
+    /// For [`Mesh::with_extra_uvs`]. Points and lines do without.
+    pub(crate) extra_uvs: Vec<Vec<Vec2>>,
 }
 
 /// Points and lines that wait for their size, each with the mesh that it is to fill.
@@ -81,7 +84,8 @@ impl Geometry {
         for target in &self.targets {
             mesh = mesh.and_then(|mesh| mesh.with_target(&for_each_vertex(target, count)));
         }
-        mesh.map_err(|error| error.to_string())
+        mesh.and_then(|mesh| self.extra_uvs.into_iter().try_fold(mesh, Mesh::with_extra_uvs))
+            .map_err(|error| error.to_string())
     }
 
     /// Skins and morphs each vertex as the one that `origins` gives for it was, of the `count` that there were.

@@ -87,13 +87,9 @@ fn changes_to(subject: Subject, animated: &Arc<Animated>, document: &Document, p
         }
         Subject::Material(index) => {
             animated.at::<schema::Material>(0.0)?;
-            let first = Arc::new(schema::Material::deserialize(&*animated.json).ok()?);
             let change = |&(id, Material { maps, .. }): &(MaterialId, Material)| {
-                let (animated, first) = (animated.clone(), first.clone());
-                Change::Material(
-                    id,
-                    Arc::new(move |seconds| Some(materials::animated(maps, &first, &animated.at(seconds)?))),
-                )
+                let animated = animated.clone();
+                Change::Material(id, Arc::new(move |seconds| Some(materials::animated(maps, &animated.at(seconds)?))))
             };
             places.materials.get(&Some(index)).into_iter().flatten().map(change).collect()
         }

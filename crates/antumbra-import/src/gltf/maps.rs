@@ -27,7 +27,8 @@ pub(super) struct Use {
     pub(super) role: Role,
 }
 
-/// Each map, what its image is taken as, and where it belongs. The more important come first.
+/// Each map, what its image is taken as, and where it belongs. The first two say where there is a surface, so their
+/// coordinates must be the vertices' own.
 pub(super) fn maps_of(source: &schema::Material) -> impl Iterator<Item = (&schema::Map, Role, Slot)> {
     let (pbr, schema::Extensions { clearcoat, specular, transmission, glossy, .. }) =
         (&source.pbr_metallic_roughness, &source.extensions);
@@ -44,10 +45,10 @@ pub(super) fn maps_of(source: &schema::Material) -> impl Iterator<Item = (&schem
     };
     let all: [(_, _, Slot); 18] = [
         (color, Role::Color, |maps| &mut maps.color),
+        (&transmission.transmission_texture, Role::Data, |maps| &mut maps.transmission),
         (&source.normal_texture, Role::Data, |maps| &mut maps.normal),
         (finish, finish_role, |maps| &mut maps.metallic_roughness),
         (&source.emissive_texture, Role::Color, |maps| &mut maps.emissive),
-        (&transmission.transmission_texture, Role::Data, |maps| &mut maps.transmission),
         (&source.occlusion_texture, Role::Data, |maps| &mut maps.occlusion),
         (specular, Role::Data, |maps| &mut maps.specular),
         (tint, Role::Color, |maps| &mut maps.specular_color),

@@ -32,14 +32,11 @@ pub(super) fn load(document: &Document, index: Option<usize>, textures: &HashMap
     Loaded { material: with_maps(source, maps), uv_sets }
 }
 
-/// What a material becomes, which has these `maps` and was made from `first`, when its numbers are `now`'s.
-pub(super) fn animated(mut maps: Maps, first: &schema::Material, now: &schema::Material) -> Material {
-    for ((first, _, slot), (now, ..)) in maps_of(first).zip(maps_of(now)) {
+/// What a material with these `maps` becomes when its numbers are `now`'s.
+pub(super) fn animated(mut maps: Maps, now: &schema::Material) -> Material {
+    for (now, _, slot) in maps_of(now) {
         if let Some(map) = slot(&mut maps) {
-            // What follows its own transform leads from the set that the vertices carry to the one that it asks for.
-            let own = transform_of(first);
-            let between = if map.transform == own { Affine2::IDENTITY } else { own.inverse() * map.transform };
-            map.transform = Some(transform_of(now) * between).filter(Affine2::is_finite).unwrap_or(map.transform);
+            map.transform = Some(transform_of(now)).filter(Affine2::is_finite).unwrap_or(map.transform);
             map.strength = now.strength.unwrap_or(1.0);
         }
     }

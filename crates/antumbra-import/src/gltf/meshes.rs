@@ -123,8 +123,9 @@ pub(super) fn load(
 /// With the material as it suits these vertices. `None` if there is nothing to draw.
 fn read(attributes: Attributes, loaded: &Loaded) -> Fallible<Option<(Finished, Material)>> {
     let mut vertices = attributes.bare_vertices()?;
-    let material = uv_sets::assign(&attributes, loaded, &mut vertices)?;
-    let Read { geometry, has_normals, has_tangents } = attributes.complete(vertices)?;
+    let (material, extra_uvs) = uv_sets::assign(&attributes, loaded, &mut vertices)?;
+    let Read { mut geometry, has_normals, has_tangents } = attributes.complete(vertices)?;
+    geometry.extra_uvs = extra_uvs;
     let map = material.maps.normal.or(material.maps.clearcoat_normal).or(material.maps.anisotropy);
     let finished = match geometry.finish(map.filter(|_| !has_tangents), has_normals)? {
         // Anisotropy has a direction even without a map.

@@ -197,7 +197,7 @@ impl Attributes<'_> {
         let targets =
             targets.map(|target| self.target(target, vertices.len(), has_normals)).collect::<Fallible<_>>()?;
         let Connectivity { topology, indices, .. } = self.connectivity;
-        let mut geometry = Geometry { topology, vertices, indices, influences, targets };
+        let mut geometry = Geometry { topology, vertices, indices, influences, targets, extra_uvs: Vec::new() };
         geometry.mend(self.part, self.document.source);
         Ok(Read { geometry, has_normals, has_tangents })
     }

@@ -61,17 +61,18 @@ fn on_three_sets(sets: [[Vec2; 4]; 3]) -> Drawn {
 const SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
 
 #[test]
-fn a_third_set_of_coordinates_is_drawn_if_it_is_a_transform_of_another_and_is_else_warned_of() {
+fn a_third_set_of_coordinates_becomes_an_extra_one_of_the_mesh() {
     let bent = |by: f32| SQUARE.map(|uv| uv + uv.x * uv.y * by);
-    let sets = [SQUARE, bent(1.0), bent(1.0).map(|uv| uv.perp() * 3.0 + 0.5)];
-    let drawn = on_three_sets(sets).warned(&[]);
+    let drawn = on_three_sets([SQUARE, bent(1.0), bent(-0.25)]).warned(&[]);
     let maps = drawn.materials[0].maps;
-    for (map, uvs) in [maps.color, maps.emissive, maps.occlusion].map(Option::<Map>::unwrap).iter().zip(sets) {
-        let found = SQUARE.map(|corner| map.uv_of(&drawn.corner_at(corner.extend(0.0).into())));
-        assert!(found.iter().zip(uvs).all(|(found, uv)| found.abs_diff_eq(uv, 1e-5)), "{found:?}");
-    }
-    let unlike = on_three_sets([SQUARE, bent(1.0), bent(-0.25)]).warned(&["without the textures on TEXCOORD_2"]);
-    assert_eq!(unlike.materials[0].maps.occlusion, None);
+    let [color, emissive, occlusion] = [maps.color, maps.emissive, maps.occlusion].map(Option::<Map>::unwrap);
+    assert_eq!(
+        [color, emissive].map(|map| map.uv_of(&drawn.corner_at([1.0, 1.0, 0.0]))),
+        [Vec2::ONE, Vec2::splat(2.0)]
+    );
+    let mesh = drawn.frame.assets.meshes.get(drawn.frame.writes[0].1.mesh).unwrap();
+    assert_eq!((emissive.extra_uv_set, occlusion.extra_uv_set), (None, Some(0)));
+    assert_eq!(mesh.extra_uvs(), [bent(-0.25)]);
 }
 
 #[test]

@@ -20,6 +20,15 @@ pub(super) fn light(recorder: &mut Recorder, surfaces: &Surfaces) -> Result<Film
     if recorder.options.view.is_of_marches() && surfaces.sdf_hits.is_some() {
         return sdf_inspect::sdf_inspect(recorder, surfaces);
     }
+    if recorder.options.view == View::Lit {
+        let [shadows, glow, see_through] = [Switch::Shadows, Switch::Glow, Switch::SeeThrough].map(Some);
+        recorder.compile_ahead(&[
+            ("see_through", see_through),
+            ("glow", glow),
+            ("shadow_mask", shadows),
+            ("shade", None),
+        ])?;
+    }
     let lists = when(recorder, Switch::TiledLights, |recorder| light_tiles::light_tiles(recorder, surfaces))?;
     let mask = when(recorder, Switch::Shadows, |recorder| shadow_mask::shadow_mask(recorder, surfaces, &lists))?;
     if recorder.options.view != View::Lit {

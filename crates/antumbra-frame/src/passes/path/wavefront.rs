@@ -50,6 +50,13 @@ impl Wavefront {
     pub(super) fn trace(&self, recorder: &mut Recorder, batch: &Batch, shared: &[&dyn Bindings]) -> Result<()> {
         let given: [&dyn Bindings; 4] = [&shared, &self.buffers, &self.dispatches, &recorder.uniform("batch", batch)];
         let has_sdfs = recorder.variant.has(Switch::Sdfs);
+        recorder.variant.set(Switch::Primary, false);
+        recorder.compile_ahead(&[
+            ("scatter", None),
+            ("march_paths", Some(Switch::Sdfs)),
+            ("extend", None),
+            ("connect", None),
+        ])?;
         let mut kernel = |shader, is_primary| {
             recorder.variant.set(Switch::Primary, is_primary);
             recorder.kernel(shader, shader, &given)
