@@ -25,7 +25,7 @@ const MESH_PAGES: &str = "#import antumbra::vertex::Vertex\nvar<storage> vertice
 const MODULES: [&[File]; 2] = [
     &[("constants", constants::frame::WGSL), ("tracer", TRACER_HOST), ("sdf_program", ""), ("mesh_pages", MESH_PAGES)],
     files!("modules":
-        "brdf", "bsdf", "clip_box", "cover", "cutout", "depth", "emitter", "environment", "extra_uvs", "film", "frame", "geometry",
+        "backdrop", "brdf", "bsdf", "clip_box", "cover", "cutout", "depth", "emitter", "environment", "extra_uvs", "film", "frame", "geometry",
         "glow_ray", "guides", "intersection", "layers", "light", "light_sampling", "light_tree", "lighting", "mask",
         "material", "media", "microfacet", "motion", "palette", "path_state", "pixel", "sampling", "sdf_hit", "sdf_object", "sdf_point",
         "sdf_trace", "shading_point", "shadow_ray", "sheen", "sky", "sky_sampling", "sobol", "srgb", "surface", "thin_film", "vertex", "wavefront"
@@ -34,7 +34,7 @@ const MODULES: [&[File]; 2] = [
 
 /// By the frame's stages.
 const PASSES: [&[File]; 5] = [
-    files!("passes/surfaces": "cull", "visibility", "depth_pyramid", "traced_visibility", "sdf_cache", "sdf_march", "pick"),
+    files!("passes/surfaces": "cull", "visibility", "depth_pyramid", "traced_visibility", "sdf_cache", "sdf_march", "ground", "pick"),
     files!("passes/direct":
         "light_tiles", "shadow_mask", "glow", "shade", "transparency_tiles", "see_through", "inspect", "sdf_inspect"
     ),

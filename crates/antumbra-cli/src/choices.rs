@@ -71,3 +71,19 @@ pub(crate) enum DenoiseChoice {
     Filter,
     Oidn,
 }
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GroundChoice {
+    None,
+    Shadow,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum QualityChoice {
+    /// Direct light, in one frame
+    Draft,
+    /// 64 paths in a pixel, filtered
+    Good,
+    /// 512 paths in a pixel, filtered
+    Final,
+}

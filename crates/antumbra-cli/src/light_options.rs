@@ -7,12 +7,15 @@ use clap::Args;
 use glam::DVec3;
 
 use crate::Result;
-use crate::choices::{DenoiseChoice, LightingChoice};
+use crate::choices::{DenoiseChoice, LightingChoice, QualityChoice};
 use crate::values::{fstop, limit, positive};
 
 #[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Light")]
 pub(crate) struct LightOptions {
+    /// Choose the lighting, the samples and the denoiser at once; other options override it
+    #[arg(long)]
+    pub(crate) quality: Option<QualityChoice>,
     /// `path` bounces light, and makes glass refract [default: the scene's, or direct]
     #[arg(long)]
     pub(crate) lighting: Option<LightingChoice>,
@@ -37,7 +40,8 @@ impl LightOptions {
     /// Also refuses what would do nothing.
     pub(crate) fn apply(&self, effects: Effects, options: &mut Options) -> Result<()> {
         let is_scenes = effects.lighting == Some(antumbra_import::Lighting::Path);
-        if !self.lighting.map_or(is_scenes, |asked| asked == LightingChoice::Path) {
+        let is_usual = self.quality.map_or(is_scenes, |quality| quality != QualityChoice::Draft);
+        if !self.lighting.map_or(is_usual, |asked| asked == LightingChoice::Path) {
             let given = [
                 ("--bounces", self.bounces.is_some()),
                 ("--clamp", self.clamp.is_some()),
@@ -60,6 +64,15 @@ impl LightOptions {
         Ok(())
     }
 
+    /// Paths in a pixel, or frames of noisy direct light, if the quality says.
+    pub(crate) fn samples(&self) -> Option<u16> {
+        self.quality.map(|quality| match quality {
+            QualityChoice::Draft => 8,
+            QualityChoice::Good => 64,
+            QualityChoice::Final => 512,
+        })
+    }
+
     pub(crate) fn depth_of_field(&self, effects: Effects, camera: &Camera, target: DVec3) -> Option<DepthOfField> {
         let to_target = (target - camera.eye).dot(camera.rotation * DVec3::NEG_Z).max(camera.near);
         let focus = self.focus.or(effects.focus.map(f64::from)).unwrap_or(to_target);
@@ -72,6 +85,7 @@ impl LightOptions {
             return self;
         }
         Self {
+            quality: self.quality.or(base.quality),
             lighting: self.lighting.or(base.lighting),
             bounces: self.bounces.or(base.bounces),
             clamp: self.clamp.or(base.clamp),

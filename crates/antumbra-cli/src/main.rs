@@ -3,7 +3,9 @@
 mod bench;
 mod choices;
 mod diff;
+mod formats;
 mod golden;
+mod info;
 mod light_options;
 mod lists;
 mod metering;
@@ -11,6 +13,7 @@ mod model_options;
 mod oidn;
 mod options;
 mod output;
+mod pick;
 mod record;
 mod render;
 mod scene;
@@ -18,6 +21,7 @@ mod sdf;
 mod shard;
 mod shot;
 mod still;
+mod studio_options;
 mod values;
 #[cfg(feature = "view")]
 mod view;
@@ -65,6 +69,7 @@ const EXAMPLES: &str = "\
 Examples:
   antumbra render courtyard
   antumbra render model.glb -o model.png --size 1920x1080
+  antumbra info model.glb
   antumbra view my-scene.ron
   antumbra bench town --versus '--disable occlusion-culling'
   antumbra golden check my-scenes --dir my-goldens
@@ -75,8 +80,10 @@ Exit status: 0 for success, 1 for a failed comparison or budget, 2 for any error
 
 #[derive(Subcommand)]
 enum Command {
-    /// Render a scene to a PNG or an EXR, or to a sequence
+    /// Render a scene to a picture, a sequence or a video, or a folder of models to pictures
     Render(render::Arguments),
+    /// Say what a file holds: its size, counts, cameras, animations, variants and flaws
+    Info(info::Arguments),
     /// Show a scene in a window, and again whenever its file is saved
     #[cfg(feature = "view")]
     View(view::Arguments),
@@ -108,6 +115,7 @@ fn main() -> ExitCode {
     let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let ended = match command {
         Command::Render(arguments) => render::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
         #[cfg(feature = "view")]
         Command::View(arguments) => view::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),

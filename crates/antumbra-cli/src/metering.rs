@@ -2,7 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use antumbra_data::srgb_to_linear;
 use glam::Vec4;
+
+use crate::record::quantile;
 
 /// The height of the picture that is metered.
 pub(crate) const HEIGHT: u32 = 72;
@@ -17,6 +20,11 @@ const QUANTILE: f32 = 0.9;
 /// Readings that are left as they are. Any other is brought to `BRIGHT`.
 const COMFORTABLE: RangeInclusive<f32> = 0.08..=2.0;
 const BRIGHT: f32 = 0.8;
+/// A dark model is meant to look dark. Its reading may be as low as the first times its albedo, and is never brought above the second times that.
+const LEAST_LIGHT: f32 = 0.3;
+const MOST_LIGHT: f32 = 2.5;
+/// Even black has a gloss or a sheen.
+const LEAST_ALBEDO: f32 = 0.08;
 
 /// A model is called dark if fewer than one of this many of its pixels show anything. A spot may rightly light very little.
 const DARK_PIXELS: usize = 1000;
@@ -25,26 +33,45 @@ fn is_dark(radiances: &[f32]) -> bool {
     radiances.iter().filter(|&&radiance| radiance > 0.0).count() * DARK_PIXELS < radiances.len()
 }
 
-/// In stops, from radiances on a transparent background.
-pub(crate) fn exposure_for(pixels: &[Vec4]) -> f32 {
+/// That of the lightest tenth of what `pixels` cover, from the albedo view.
+pub(crate) fn albedo_of(encoded: &[Vec4], pixels: &[Vec4]) -> f32 {
+    let covered = encoded.iter().zip(pixels).filter(|(_, pixel)| pixel.w > 0.5);
+    let albedos = covered.map(|(albedo, _)| f64::from(srgb_to_linear(albedo.truncate().max_element())));
+    (quantile(albedos, QUANTILE.into()) as f32).max(LEAST_ALBEDO)
+}
+
+/// In stops, up to `most`, from radiances on a transparent background.
+pub(crate) fn exposure_for(pixels: &[Vec4], albedo: f32, most: f32) -> f32 {
     let seen: Vec<_> = pixels.iter().filter(|it| it.w > 0.5).map(|it| it.truncate().max_element() / it.w).collect();
     let mut lit: Vec<_> = seen.iter().copied().filter(|&it| it > DARKEST).collect();
     if is_dark(&seen) {
         tracing::warn!("the model's lights reach almost nothing in view; try --without-lights, or --disable shadows");
     }
     lit.sort_by(f32::total_cmp);
-    let Some(reading) = lit.get((lit.len() as f32 * QUANTILE) as usize).filter(|it| !COMFORTABLE.contains(it)) else {
+    let comfortable = COMFORTABLE.start().min(LEAST_LIGHT * albedo)..=*COMFORTABLE.end();
+    let Some(reading) = lit.get((lit.len() as f32 * QUANTILE) as usize).filter(|it| !comfortable.contains(it)) else {
         return 0.0;
     };
     // In halves, so that adapters agree.
-    let stops = ((BRIGHT / reading).log2() * 2.0).round().clamp(-128.0, 128.0) / 2.0;
-    tracing::warn!("to suit its light, the model is drawn with --exposure {stops}");
+    let stops = (((BRIGHT.min(MOST_LIGHT * albedo) / reading).log2() * 2.0).round() / 2.0).clamp(-STOPS, most);
+    if stops != 0.0 {
+        tracing::warn!("to suit its light, the model is drawn with --exposure {stops}");
+    }
     stops
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn dark_velvet_is_left_dark_where_pale_cloth_is_brightened() {
+        let stops = |radiance: f32, albedo| exposure_for(&[Vec4::new(0.0, radiance, 0.0, 1.0)], albedo, STOPS);
+        assert_eq!(
+            [stops(0.05, 0.8), stops(0.05, 0.08), stops(0.0125, 0.08), stops(51.2, 0.08)],
+            [4.0, 0.0, 4.0, -8.0]
+        );
+    }
 
     #[test]
     fn a_small_pool_of_light_is_not_called_dark() {

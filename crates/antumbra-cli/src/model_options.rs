@@ -32,6 +32,11 @@ impl ModelOptions {
         Self { strict: true, ..Self::default() }
     }
 
+    #[cfg(feature = "view")]
+    pub(crate) fn forget_variant(&mut self) {
+        self.variant = None;
+    }
+
     pub(crate) fn apply(&self, importer: &mut Importer) {
         (importer.strict, importer.max_texture_size) = (self.strict, self.max_texture_size);
         importer.variant.clone_from(&self.variant);

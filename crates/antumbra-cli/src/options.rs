@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use antumbra_data::Environment;
 use antumbra_frame::{Options, Samples, StepCache, ToneMapping, Tracer, View, Visibility};
 use antumbra_gpu::Gpu;
 use antumbra_import::{Effects, Importer};
@@ -12,6 +13,7 @@ use crate::Result;
 use crate::choices::{SampleCount, Switch, ToneChoice, TracerChoice, ViewChoice, VisibilityChoice};
 use crate::light_options::LightOptions;
 use crate::model_options::ModelOptions;
+use crate::studio_options::StudioOptions;
 use crate::values::{direction, fov, number, rate, size, stops, vector};
 
 pub(crate) const MOST_FRAMES: i64 = 1_000_000;
@@ -72,7 +74,7 @@ pub(crate) struct ShotOptions {
     /// Leave a model's own lights out, so that it gets a sun and a sky
     #[arg(long)]
     pub(crate) without_lights: bool,
-    /// Light it with this panorama (.hdr or .exr), in place of the sky
+    /// Light it with this panorama (.hdr or .exr), or with the built-in `studio`, in place of the sky
     #[arg(long, value_name = "FILE")]
     pub(crate) environment: Option<PathBuf>,
     /// In stops [default: the scene's; for a model, what suits its light]
@@ -108,9 +110,16 @@ pub(crate) struct ShotOptions {
     #[arg(long, value_name = "N")]
     pub(crate) dynamic_capacity: Option<u32>,
     #[command(flatten)]
+    pub(crate) studio: StudioOptions,
+    #[command(flatten)]
     pub(crate) light: LightOptions,
     #[command(flatten)]
     pub(crate) device: DeviceOptions,
+    /// The frames after the first, which framing allows for.
+    #[arg(skip)]
+    pub(crate) later_frames: i64,
+    #[arg(skip)]
+    pub(crate) is_turntable: bool,
 }
 
 impl DeviceOptions {
@@ -153,6 +162,26 @@ impl ShotOptions {
         f64::from(self.size()[0]) / f64::from(self.size()[1])
     }
 
+    /// A file of that name comes first.
+    pub(crate) fn is_in_the_studio(&self) -> bool {
+        self.environment.as_deref().is_some_and(|name| name.as_os_str() == "studio" && !name.is_file())
+    }
+
+    /// The time of a frame, which may lie between two.
+    pub(crate) fn seconds_at(&self, golden_time: f64, number: f64) -> f64 {
+        self.time.unwrap_or(golden_time) + number / self.frame_rate()
+    }
+
+    pub(crate) fn frame_rate(&self) -> f64 {
+        self.fps.unwrap_or(60.0)
+    }
+
+    /// Some moments from the first frame to the last.
+    pub(crate) fn moments(&self, golden_time: f64) -> Vec<f64> {
+        let steps = self.later_frames.min(48);
+        (0..=steps).map(|step| self.seconds_at(golden_time, (step * self.later_frames / steps.max(1)) as f64)).collect()
+    }
+
     pub(crate) fn importer(&self) -> Result<Importer> {
         let mut it = self.device.trust.importer();
         (it.scene, it.camera, it.animation) = (self.model_scene.clone(), self.camera.clone(), self.animation.clone());
@@ -161,7 +190,9 @@ impl ShotOptions {
         it.camera_overridden = self.eye.is_some();
         self.model.apply(&mut it);
         self.environment.iter().try_for_each(|file| crate::output::check_kept(file))?;
-        it.environment = self.environment.as_deref().map(|file| it.open_environment(file)).transpose()?.map(Into::into);
+        it.frames_all_sides = self.is_turntable;
+        let open = |file| if self.is_in_the_studio() { Ok(Environment::studio()) } else { it.open_environment(file) };
+        it.environment = self.environment.as_deref().map(open).transpose()?.map(Into::into);
         Ok(it)
     }
 
@@ -174,9 +205,13 @@ impl ShotOptions {
         if self.eye.is_some() && self.eye == self.target {
             return Err("--eye and --target must differ".into());
         }
+        if self.studio.orthographic && self.fov.is_some() && self.eye.is_none() {
+            return Err("--orthographic has no field of view; leave out --fov, and use --margin".into());
+        }
         let mut options = Options::default();
         options.samples = if matches!(self.samples, Some(SampleCount::One)) { Samples::One } else { Samples::Four };
         (options.soft_shadows, options.ambient_occlusion) = (effects.soft_shadows, effects.ambient_occlusion);
+        options.soft_shadows |= self.studio.softens_shadows();
         (options.sdf_glow, options.transparent_background) = (effects.sdf_glow, self.transparent);
         options.visibility = match self.visibility {
             None | Some(VisibilityChoice::Auto) => Visibility::Auto,
@@ -231,6 +266,9 @@ impl ShotOptions {
             size: self.size.or(base.size),
             samples: self.samples.or(base.samples),
             visibility: self.visibility.or(base.visibility),
+            studio: self.studio.over(&base.studio),
+            later_frames: base.later_frames,
+            is_turntable: base.is_turntable,
             light: self.light.over(&base.light),
             time: self.time.or(base.time),
             fps: self.fps.or(base.fps),

@@ -27,6 +27,10 @@ impl RecordOptions {
         self.stats.is_some() || self.trace.is_some()
     }
 
+    pub(crate) fn has_trace(&self) -> bool {
+        self.trace.is_some()
+    }
+
     pub(crate) fn check_writable(&self) -> Result<()> {
         self.stats.iter().chain(&self.trace).try_for_each(|path| check_writable(path))
     }

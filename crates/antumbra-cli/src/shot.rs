@@ -1,16 +1,17 @@
-use std::io::Cursor;
 use std::time::Instant;
 
-use antumbra_data::{Assets, Camera, FrameData, Light};
+use antumbra_data::{Camera, FrameData, Light, Orthographic};
 use antumbra_frame::{FrameStats, Lighting, Options, Renderer, SdfSteps, Settings, View};
-use antumbra_golden::encode_png;
-use antumbra_gpu::Gpu;
+use antumbra_gpu::{Gpu, Readback};
 use antumbra_import::{Effects, Scene};
 use antumbra_timing::FrameTimes;
-use glam::{DQuat, DVec3, Vec3};
-use image::{ColorType, ImageFormat, RgbaImage};
+use antumbra_world::Stage;
+use glam::{DVec3, Vec3, Vec4};
+use image::RgbaImage;
 
+use crate::formats::Format;
 use crate::options::ShotOptions;
+use crate::studio_options::circled;
 use crate::{ALLOCATOR, Result, metering};
 
 /// The strength of `--sun`, in lux.
@@ -25,13 +26,6 @@ pub(crate) enum Timing {
     On,
 }
 
-/// What a picture is written as.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Format {
-    Png,
-    Exr,
-}
-
 /// One scene in front of one renderer. `render`, `golden` and `bench` all draw through it, so they draw the same.
 pub(crate) struct Shot {
     pub(crate) gpu: Gpu,
@@ -39,10 +33,9 @@ pub(crate) struct Shot {
     pub(crate) options: Options,
     pub(crate) target: wgpu::Texture,
     /// The last frame's.
-    #[cfg_attr(not(feature = "view"), allow(dead_code))]
     pub(crate) camera: Camera,
-    /// How far the camera turns about the scene's focus from one frame to the next, in radians.
-    pub(crate) turn: f64,
+    /// If there are any, each frame is the same moment through the next of these.
+    pub(crate) views: Vec<Camera>,
     /// How far into its frame's time a frame is drawn, from 0 to 1.
     pub(crate) subframe: f64,
     scene: Scene,
@@ -62,6 +55,18 @@ pub(crate) struct Measured {
 
 impl Shot {
     pub(crate) fn new(scene: Scene, gpu: &Gpu, asked: &ShotOptions, timing: Timing, format: Format) -> Result<Self> {
+        Self::after(None, scene, gpu, asked, timing, format)
+    }
+
+    /// It takes over the shaders that an earlier shot's renderer compiled.
+    pub(crate) fn after(
+        earlier: Option<Renderer>,
+        mut scene: Scene,
+        gpu: &Gpu,
+        asked: &ShotOptions,
+        timing: Timing,
+        format: Format,
+    ) -> Result<Self> {
         let mut settings = Settings::default();
         settings.tracer = Some(asked.device.tracer_on(gpu));
         let mut options = asked.frame_options(scene.effects)?;
@@ -77,14 +82,18 @@ impl Shot {
         settings.timing = timing == Timing::On;
         // No one is watching, so a hitch does no harm.
         settings.precompile = false;
-        let renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
+        asked.studio.set_up(&mut scene, asked)?;
+        let renderer =
+            earlier.map_or_else(|| Renderer::new(&gpu.device, &gpu.queue, settings), |it| it.renewed(settings))?;
         let create = if format == Format::Exr { Renderer::create_linear_target } else { Renderer::create_target };
         let target = create(&renderer, asked.size())?;
-        let (gpu, camera, turn) = (gpu.clone(), Camera::default(), 0.0);
+        let (gpu, camera, views) = (gpu.clone(), Camera::default(), Vec::new());
         let mut shot =
-            Self { gpu, renderer, options, target, camera, turn, subframe: 0.0, scene, asked: asked.clone() };
-        let is_exposed = format == Format::Png && shot.options.view == View::Lit;
-        if is_exposed && shot.scene.lacks_exposure && asked.exposure.is_none() {
+            Self { gpu, renderer, options, target, camera, views, subframe: 0.0, scene, asked: asked.clone() };
+        let is_exposed = format != Format::Exr && shot.options.view == View::Lit;
+        // The studio's light is in known units.
+        let is_known = asked.is_in_the_studio() && shot.scene.contents.lights == 0;
+        if is_exposed && shot.scene.lacks_exposure && !is_known && asked.exposure.is_none() {
             shot.meter()?;
         }
         Ok(shot)
@@ -97,11 +106,22 @@ impl Shot {
         let (target, options) = (std::mem::replace(&mut self.target, target), self.options);
         (self.options.transparent_background, self.scene.stage.viewpoint_mut().exposure) = (true, metering::STOPS);
         (self.options.path.samples, self.options.path.clamp) = (metering::PATHS, 0.0);
-        self.draw(0)?;
-        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &self.target)?;
-        self.scene.stage.viewpoint_mut().exposure = metering::exposure_for(&bytemuck::pod_collect_to_vec(&bytes));
+        let ground = self.scene.stage.viewpoint_mut().sky.ground_shadow.take();
+        let radiances = self.measure()?;
+        // What glows is as bright as it is, whatever its colour.
+        let glows = self.stage().assets().materials.iter().any(|(_, material)| material.emissive.max_element() > 0.0);
+        self.options.view = View::Albedo;
+        let albedo = if glows { 1.0 } else { metering::albedo_of(&self.measure()?, &radiances) };
+        let most = if self.asked.is_in_the_studio() { 0.0 } else { metering::STOPS };
+        let viewpoint = self.scene.stage.viewpoint_mut();
+        (viewpoint.exposure, viewpoint.sky.ground_shadow) = (metering::exposure_for(&radiances, albedo, most), ground);
         (self.target, self.options) = (target, options);
         Ok(())
+    }
+
+    fn measure(&mut self) -> Result<Vec<Vec4>> {
+        self.draw(0)?;
+        Ok(bytemuck::pod_collect_to_vec(&self.read_back()?.finish()?))
     }
 
     /// Submits the frame with this number. Frame 0 is at `--time`.
@@ -116,18 +136,20 @@ impl Shot {
     }
 
     fn take_in(&mut self, number: i64, is_drawn: bool) -> Result<Measured> {
-        let number = number as f64 + self.subframe;
-        let seconds = self.asked.time.unwrap_or(self.scene.golden_time) + number / self.asked.fps.unwrap_or(60.0);
+        let view = self.views.get(number.max(0) as usize).copied();
+        let number = if view.is_some() { 0.0 } else { number as f64 } + self.subframe;
+        let seconds = self.asked.seconds_at(self.scene.golden_time, number);
         let (focus, stage) = (self.focus(), &mut self.scene.stage);
         let allocations = || ALLOCATOR.stats().allocations + ALLOCATOR.stats().reallocations;
         let (allocations_before, start) = (allocations(), Instant::now());
         stage.seek(seconds);
         let ticked = Instant::now();
         let frame = overridden(stage.prepare(), &self.asked);
-        if self.turn != 0.0 {
-            let (turn, camera) = (DQuat::from_rotation_y(self.turn * number), &mut frame.camera);
-            (camera.eye, camera.rotation) = (focus + turn * (camera.eye - focus), turn * camera.rotation);
+        if self.asked.is_turntable {
+            let turn = std::f64::consts::TAU / (self.asked.later_frames + 1) as f64;
+            frame.camera = circled(frame.camera, focus, turn * number);
         }
+        frame.camera = view.unwrap_or(frame.camera);
         frame.camera.depth_of_field = self.asked.light.depth_of_field(self.scene.effects, &frame.camera, focus);
         self.camera = frame.camera;
         let world_ms =
@@ -151,23 +173,10 @@ impl Shot {
         Ok(Measured { gpu, sdf_steps: self.renderer.sdf_steps()?, ..measured })
     }
 
-    /// The last frame, as the bytes of a file.
-    pub(crate) fn encode(&self) -> Result<Vec<u8>> {
+    /// Starts to copy the last frame, once it is known to be whole.
+    pub(crate) fn read_back(&self) -> Result<Readback> {
         self.renderer.check_finished()?;
-        if self.target.format() != wgpu::TextureFormat::Rgba32Float {
-            return Ok(encode_png(&self.picture()?));
-        }
-        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &self.target)?;
-        let (mut file, size) = (Cursor::new(Vec::new()), self.target.size());
-        image::write_buffer_with_format(
-            &mut file,
-            &bytes,
-            size.width,
-            size.height,
-            ColorType::Rgba32F,
-            ImageFormat::OpenExr,
-        )?;
-        Ok(file.into_inner())
+        Ok(Readback::start(&self.gpu.device, &self.gpu.queue, &self.target)?)
     }
 
     /// In stops: the scene's own, or what metering found.
@@ -187,16 +196,18 @@ impl Shot {
         self.asked.target.unwrap_or(self.scene.focus)
     }
 
-    pub(crate) fn assets(&self) -> &Assets {
-        self.scene.stage.assets()
+    pub(crate) fn stage(&self) -> &Stage {
+        &self.scene.stage
+    }
+
+    pub(crate) fn asked(&self) -> &ShotOptions {
+        &self.asked
     }
 
     /// The last frame.
     pub(crate) fn picture(&self) -> Result<RgbaImage> {
-        self.renderer.check_finished()?;
-        let bytes = antumbra_gpu::read_texture(&self.gpu.device, &self.gpu.queue, &self.target)?;
-        Ok(RgbaImage::from_raw(self.target.width(), self.target.height(), bytes)
-            .ok_or("the picture came back short")?)
+        let picture = RgbaImage::from_raw(self.target.width(), self.target.height(), self.read_back()?.finish()?);
+        Ok(picture.ok_or("the picture came back short")?)
     }
 }
 
@@ -215,6 +226,10 @@ impl Shot {
         asked.frame_options(self.scene.effects)
     }
 
+    pub(crate) fn files(&self) -> &[std::path::PathBuf] {
+        &self.scene.files
+    }
+
     pub(crate) fn has_despawns(&self) -> bool {
         self.scene.has_despawns
     }
@@ -227,10 +242,14 @@ fn overridden<'a>(frame: &'a mut FrameData, asked: &ShotOptions) -> &'a mut Fram
     }
     if let Some((eye, target)) = asked.eye.zip(asked.target) {
         frame.camera = Camera::look_at(eye, target, frame.camera.fov);
+        let (distance, height) = (eye.distance(target), frame.camera.view_height());
+        frame.camera.orthographic =
+            asked.studio.orthographic.then_some(Orthographic { height: distance * height, far: 100.0 * distance });
     }
     if let Some(toward) = asked.sun {
         frame.lights.clear();
         frame.lights.push(Light::directional(toward.as_vec3(), SUNLIGHT).with_radius(SUN_RADIUS));
     }
+    asked.studio.adjust_suns(&mut frame.lights);
     frame
 }

@@ -34,13 +34,13 @@ impl Still {
         let Options { shadows, soft_shadows, ambient_occlusion, sdf_glow, .. } = shot.options;
         let is_noisy = shadows && (soft_shadows || ambient_occlusion || sdf_glow) || self.shutter > 0.0;
         let scenes = shot.effects().accumulate.map(u16::from);
+        let (by_quality, is_scenes_path) =
+            (shot.asked().light.samples(), shot.effects().lighting == Some(antumbra_import::Lighting::Path));
         let usual = match shot.traces_paths() {
-            true if self.time_limit.is_some() && self.shutter == 0.0 => u16::MAX,
+            true if self.time_limit.is_some() && self.shutter == 0.0 && by_quality.is_none() => u16::MAX,
             // A number that was chosen for soft shadows says nothing of paths.
-            true => {
-                scenes.filter(|_| shot.effects().lighting == Some(antumbra_import::Lighting::Path)).unwrap_or(PATHS)
-            }
-            false if is_noisy => scenes.unwrap_or(FRAMES),
+            true => by_quality.or(scenes.filter(|_| is_scenes_path)).unwrap_or(PATHS),
+            false if is_noisy => by_quality.or(scenes).unwrap_or(FRAMES),
             false => 1,
         };
         self.samples.map_or(usual, Into::into)

@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use antumbra_data::Anchor;
-use glam::DVec3;
+use antumbra_data::{Anchor, srgb_to_linear};
+use glam::{DVec3, Vec3};
 
 /// The longest side of a picture.
 const LONGEST_SIDE: u32 = 16_384;
@@ -65,4 +65,32 @@ pub(crate) fn share(text: &str) -> Parsed<f64> {
 /// With or without its `f/`.
 pub(crate) fn fstop(text: &str) -> Parsed<f64> {
     positive(text.trim().trim_start_matches(['f', 'F', '/'])).map_err(|_| "expected an f-number, as in 2.8")
+}
+
+/// From sRGB to linear.
+pub(crate) fn color(text: &str) -> Parsed<Vec3> {
+    let digits = match text.trim().to_lowercase().as_str() {
+        "white" => "fff".to_owned(),
+        "black" => "000".to_owned(),
+        other => other.strip_prefix('#').unwrap_or(other).to_owned(),
+    };
+    let bytes = match digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[red, green, blue]) => [red, green, blue].map(|digit| 17 * digit),
+        Some(&[a, b, c, d, e, f]) => [16 * a + b, 16 * c + d, 16 * e + f],
+        _ => return Err("expected a colour, as in '#ffffff' with its quotes; --transparent gives none"),
+    };
+    Ok(bytes.map(|byte| srgb_to_linear(byte as f32 / 255.0)).into())
+}
+
+pub(crate) fn orbit(text: &str) -> Parsed<[f64; 2]> {
+    let is_sound = |[azimuth, elevation]: &[f64; 2]| azimuth.abs() <= 1e6 && elevation.abs() <= 90.0;
+    list(text, &[',']).filter(is_sound).ok_or("expected two angles, as in 30,15; the second is from -90 to 90")
+}
+
+pub(crate) fn margin(text: &str) -> Parsed<f64> {
+    number(text).ok().filter(|it| (0.0..0.5).contains(it)).ok_or("expected a share from 0 to under 0.5, as in 0.1")
+}
+
+pub(crate) fn sun_size(text: &str) -> Parsed<f64> {
+    number(text).ok().filter(|it| (0.0..=85.0).contains(it)).ok_or("expected degrees from 0 to 85")
 }

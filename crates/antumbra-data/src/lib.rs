@@ -48,7 +48,7 @@ pub use material::{Alpha, Map, Maps, Material, UvSet};
 pub use mesh::{InvalidMesh, Mesh, Vertex};
 pub use pose::Pose;
 pub use rig::{Deformation, Displacement, Influence};
-pub use sky::Sky;
+pub use sky::{GroundShadow, Sky};
 pub use store::{Id, Store};
 pub use stored_texels::TextureSource;
 pub use texture::{

@@ -28,7 +28,7 @@ pub(crate) struct Engine {
     pub(crate) timer: Option<Timer>,
     hardware: Hardware,
     casters: Casters,
-    pipelines: Pipelines,
+    pub(crate) pipelines: Pipelines,
     uploader: Uploader,
     relay: Relay,
     /// Whether the timer's frame waits for viewports.

@@ -1,5 +1,8 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+/// The coverage of a pixel that shows only the backdrop or an unlit surface.
+const ALL_UNLIT: u32 = u32::MAX;
+
 /// A path-traced picture before it is denoised, with the guides that a denoiser of your own would want. Each list goes row by
 /// row from the top.
 #[derive(Clone, Debug, PartialEq)]
@@ -7,14 +10,14 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 pub struct PathPicture {
     /// In pixels.
     pub size: [u32; 2],
-    /// In cd/m², and multiplied by alpha. Replace it by the denoised radiance.
+    /// In cd/m², and multiplied by alpha. Replace it by the denoised radiance. A backdrop keeps its exact colour all the same.
     pub radiance: Vec<Vec3>,
     /// From 0 to 1, as seen through mirrors and clear glass.
     pub albedo: Vec<Vec3>,
     /// Unit normals in the world, of the same surfaces.
     pub normal: Vec<Vec3>,
-    /// The opacity and the unlit share, as the film holds them.
-    coverage: Vec<u32>,
+    /// As it was read.
+    film: Vec<[u32; 4]>,
 }
 
 impl PathPicture {
@@ -28,19 +31,19 @@ impl PathPicture {
             radiance: film.iter().map(|&[r, g, b, _]| Vec3::from([r, g, b].map(f32::from_bits))).collect(),
             albedo: guides.iter().map(|texel| fractions(texel[0]).extend(fractions(texel[1]).x)).collect(),
             normal: guides.iter().map(|texel| unfold(texel[2])).collect(),
-            coverage: film.iter().map(|texel| texel[3]).collect(),
+            film,
         }
     }
 
     /// `None` unless it has a radiance for each pixel.
     pub(crate) fn film(&self) -> Option<Vec<[u32; 4]>> {
-        let texel = |(radiance, &coverage): (&Vec3, &u32)| {
+        let texel = |(radiance, &read): (&Vec3, &[u32; 4])| {
             let [r, g, b] = radiance.to_array().map(|it| if it > 0.0 { it.min(1e30) } else { 0.0 }.to_bits());
-            [r, g, b, coverage]
+            if read[3] == ALL_UNLIT { read } else { [r, g, b, read[3]] }
         };
         let pixels: usize = self.size.iter().map(|&side| side as usize).product();
-        ([self.radiance.len(), self.coverage.len()] == [pixels; 2])
-            .then(|| self.radiance.iter().zip(&self.coverage).map(texel).collect())
+        ([self.radiance.len(), self.film.len()] == [pixels; 2])
+            .then(|| self.radiance.iter().zip(&self.film).map(texel).collect())
     }
 }
 

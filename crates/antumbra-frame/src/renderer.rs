@@ -51,6 +51,18 @@ impl Renderer {
         })
     }
 
+    /// A renderer with an empty scene, which has all the shaders that this one compiled. It starts on another scene far sooner
+    /// than a [`new`](Self::new) one does.
+    ///
+    /// # Errors
+    ///
+    /// As for `new`.
+    pub fn renewed(self, settings: Settings) -> Result<Self> {
+        let mut fresh = Self::new(&self.engine.device, &self.engine.queue, settings)?;
+        fresh.engine.pipelines.inherit(self.engine.pipelines);
+        Ok(fresh)
+    }
+
     /// What answers its rays.
     pub fn tracer(&self) -> Tracer {
         self.engine.tracer()

@@ -1,6 +1,5 @@
 use std::path::{Path, PathBuf};
 
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, RgbaImage};
 
 /// Why a file cannot be read or written.
@@ -32,14 +31,22 @@ pub(crate) fn decode(path: &Path) -> Result<DynamicImage, FileError> {
     read().map_err(|error| FileError::new(path, format!("cannot be read: {error}")))
 }
 
-/// The bytes of a PNG file, which has no alpha channel if the picture is opaque. The same picture gives the same bytes.
+/// The bytes of a PNG file, which says that it is sRGB, and has no alpha channel if the picture is opaque. The same picture gives
+/// the same bytes.
 pub fn encode_png(picture: &RgbaImage) -> Vec<u8> {
-    let is_opaque = picture.pixels().all(|pixel| pixel[3] == u8::MAX);
-    let picture = DynamicImage::from(picture.clone());
-    let picture = if is_opaque { picture.into_rgb8().into() } else { picture };
+    let texels = picture.as_chunks::<4>().0;
+    let opaque = texels
+        .iter()
+        .all(|texel| texel[3] == u8::MAX)
+        .then(|| Vec::from_iter(texels.iter().map(|&[r, g, b, _]| [r, g, b])));
     let mut bytes = Vec::new();
-    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Level(4), FilterType::Adaptive);
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
+    encoder.set_color(if opaque.is_some() { png::ColorType::Rgb } else { png::ColorType::Rgba });
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(4));
+    encoder.set_filter(png::Filter::Adaptive);
+    let samples = opaque.as_deref().map_or(&**picture, <[_]>::as_flattened);
     // Only a picture with no pixels is refused, and it gives no bytes.
-    let _ = picture.write_with_encoder(encoder);
+    let _ = encoder.write_header().and_then(|mut writer| writer.write_image_data(samples));
     bytes
 }

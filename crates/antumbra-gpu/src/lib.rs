@@ -30,7 +30,7 @@ pub use growing::GrowingBuffer;
 #[doc(hidden)]
 pub use pages::Pages;
 pub use pool::Pool;
-pub use readback::{read_buffer, read_texture};
+pub use readback::{Readback, read_buffer, read_texture};
 pub use uploader::{Uploader, buffer_with};
 pub use wgpu;
 

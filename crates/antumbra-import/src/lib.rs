@@ -22,6 +22,7 @@ mod budget;
 mod casting;
 mod choice;
 mod companions;
+mod contents;
 mod defaults;
 mod error;
 mod files;
@@ -46,8 +47,10 @@ mod solids;
 mod stl;
 mod warnings;
 
+pub use contents::Contents;
 pub use error::ImportError;
 pub use formats::is_model;
+pub use framing::tight::Framing;
 pub use importer::{Importer, Up};
 pub use opening::open_environment;
 pub use scene::{Effects, Lighting, Scene};

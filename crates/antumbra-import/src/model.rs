@@ -7,6 +7,7 @@ use antumbra_data::{Assets, Camera, Material, MaterialId, SdfId};
 use antumbra_world::{Animation, Curve, Lamp, MeshInstance, Transform};
 use glam::Affine3A;
 
+use crate::Contents;
 use crate::choice::choose;
 use crate::error::Fallible;
 use crate::geometry::Thin;
@@ -34,6 +35,8 @@ pub(crate) struct Model {
     /// What stands it upright, if it needs that.
     pub(crate) root: Option<Transform>,
     pub(crate) thin: Thin,
+    /// Its scenes, variants and extensions.
+    pub(crate) contents: Contents,
 }
 
 #[derive(Debug, Default)]

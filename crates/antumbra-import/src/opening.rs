@@ -16,7 +16,7 @@ use crate::framing::{self, Extent, emptiness};
 use crate::images::environment::decode_environment;
 use crate::model::{Change, Selection};
 use crate::warnings::Warnings;
-use crate::{ImportError, Importer, Scene, defaults, formats, scene_file};
+use crate::{Contents, ImportError, Importer, Scene, defaults, formats, scene_file};
 
 impl Importer {
     /// Opens a file, and those that it names.
@@ -117,7 +117,8 @@ fn open_model(source: Source) -> Result<Scene, ImportError> {
     let viewpoint = stage.viewpoint_mut();
     viewpoint.carrier = carried.map(|(carrier, _)| carrier);
     viewpoint.camera = camera.map_or_else(|| extent.camera(), |(_, camera)| camera);
-    let is_lit = model.nodes.iter().any(|node| node.lamp.is_some());
+    let lights = model.nodes.iter().filter(|node| node.lamp.is_some()).count();
+    let is_lit = lights > 0;
     viewpoint.sky = if is_lit { Sky::even(Vec3::ZERO) } else { defaults::studio_sky() };
     viewpoint.sky.environment.clone_from(&importer.environment);
     // Walls that are farther than this let the sky in, or a room would be black.
@@ -127,6 +128,13 @@ fn open_model(source: Source) -> Result<Scene, ImportError> {
         stage,
         focus: extent.centre(),
         lacks_exposure: is_lit || importer.environment.is_some(),
+        is_framed: camera.is_none(),
+        contents: Contents {
+            cameras: model.cameras.iter().map(|camera| camera.name.clone()).collect(),
+            animations: model.clips.iter().map(|clip| (clip.name.clone(), clip.period)).collect(),
+            lights,
+            ..model.contents.clone()
+        },
         ..Scene::default()
     })
 }

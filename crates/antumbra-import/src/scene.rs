@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use antumbra_world::Stage;
 use glam::DVec3;
 
-use crate::ImportError;
+use crate::{Contents, ImportError};
 
 /// A file's world, and how it asks to be rendered.
 #[derive(Default)]
@@ -28,6 +28,10 @@ pub struct Scene {
     pub files: Vec<PathBuf>,
     /// Its flaws, and what it is drawn without. The first few have also been logged.
     pub warnings: Vec<ImportError>,
+    /// Whether its camera was chosen for it, as it has none.
+    pub is_framed: bool,
+    /// Of a model. A scene file has only lights to count.
+    pub contents: Contents,
 }
 
 /// Light that takes many frames to converge. A renderer's options have the same names.

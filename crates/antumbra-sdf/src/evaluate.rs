@@ -77,6 +77,11 @@ impl Node {
         self.evaluate::<()>(p).0
     }
 
+    /// How many shapes [`distance`](Self::distance) evaluates, with each copy counted, or `None` if its result means nothing.
+    pub fn shapes_evaluated(&self) -> Option<usize> {
+        (!self.facts.lacks_a_twin).then_some(self.facts.unfolded)
+    }
+
     /// The materials of the surface near `p`.
     pub fn paint(&self, p: Vec3) -> Paint {
         self.evaluate(p).1

@@ -2,7 +2,7 @@ use antumbra_data::{Assets, Camera, Deformation, FrameData, Sky, Slot};
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::ScheduleSystem;
 
-use crate::objects::Births;
+use crate::objects::{Births, Seniority};
 use crate::prepare::{self, Prepared};
 use crate::slots::{OwnedSlot, Slots};
 use crate::{CameraPath, Clock, animation, deformer, hierarchy, motion};
@@ -196,6 +196,24 @@ impl Stage {
     /// The entity that owns a slot, such as one that was picked.
     pub fn owner_of(&self, slot: Slot) -> Option<Entity> {
         self.world.resource::<Slots>().owner(slot)
+    }
+
+    /// The entities that have an [`SdfInstance`](crate::SdfInstance), in the order of the frame data's list.
+    pub fn sdf_owners(&self) -> Vec<Entity> {
+        let Some(mut objects) = self.world.try_query::<(&Seniority, Entity, &crate::SdfInstance)>() else {
+            return Vec::new();
+        };
+        let mut owners: Vec<_> = objects.iter(&self.world).map(|(&seniority, entity, _)| (seniority, entity)).collect();
+        owners.sort_unstable();
+        owners.into_iter().map(|(_, entity)| entity).collect()
+    }
+
+    /// The names of an entity and of all above it, nearest first. Those without one are passed over.
+    pub fn names_of(&self, entity: Entity) -> impl Iterator<Item = &str> {
+        let lineage = std::iter::successors(Some(entity), |&child| Some(self.world.get::<ChildOf>(child)?.parent()));
+        // A circle of parents would never end.
+        let bounded = lineage.take(self.world.entity_count() as usize);
+        bounded.filter_map(|entity| Some(self.world.get::<Name>(entity)?.as_str()))
     }
 
     fn clock(&self) -> Clock {

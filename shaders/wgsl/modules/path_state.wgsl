@@ -24,6 +24,8 @@ const WANTS_GUIDES: u32 = 4u;
 const TWO_SIDED: u32 = 8u;
 // The path has been dispersed, and carries one wavelength.
 const SPECTRAL: u32 = 16u;
+// There is a plain backdrop, and the path has only gone through clear glass.
+const SEES_BACKDROP: u32 = 32u;
 
 struct PathHit {
     // An object, and a triangle with its barycentrics; or an SDF's two materials, its normal and its blend.

@@ -10,11 +10,12 @@ use clap::{Args, Parser};
 
 use self::baseline::Baselines;
 use self::ceiling::Ceiling;
+use crate::formats::Format;
 use crate::options::{MOST_FRAMES, ShotOptions};
 use crate::output::{check_heard, check_writable_folder, progress, say};
 use crate::record::{Record, RecordOptions, quantile};
 use crate::scene::{SceneSource, check_distinct};
-use crate::shot::{Format, Measured, Shot, Timing};
+use crate::shot::{Measured, Shot, Timing};
 use crate::{Result, Verdict};
 
 /// The most frames that are timed with two in flight.

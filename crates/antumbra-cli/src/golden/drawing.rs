@@ -9,11 +9,12 @@ use image::RgbaImage;
 use super::listing::Listed;
 use crate::Result;
 use crate::choices::{LightingChoice, VisibilityChoice};
+use crate::formats::Format;
 use crate::light_options::LightOptions;
 use crate::model_options::ModelOptions;
 use crate::options::{DeviceOptions, ShotOptions};
 use crate::output::progress;
-use crate::shot::{Format, Shot, Timing};
+use crate::shot::{Shot, Timing};
 use crate::still::Still;
 
 #[derive(Clone, Copy)]

@@ -20,6 +20,8 @@ Controls:
   space, left, right    pause, and scrub by a tenth of a second
   1 to 9                the views, in the order of --view
   F1 to F12             the switches, in the order of --enable
+  L                     direct lighting or paths
+  drop a file           open it
   P                     write <scene>-0000.png, or the next free name
   escape                quit
 
@@ -76,6 +78,7 @@ impl Controls {
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => viewer.rig().zoom(by.y / 40.0),
             WindowEvent::KeyboardInput { event: ref key, is_synthetic: false, .. } => self.press(key, viewer)?,
+            WindowEvent::DroppedFile(ref file) => viewer.open_another(file.clone()),
             WindowEvent::Focused(false) => self.held.clear(),
             _ => {}
         }
@@ -109,6 +112,7 @@ impl Controls {
             _ if key.repeat => {}
             (Space, _) => viewer.toggle_pause(),
             (_, Some("r" | "R")) => viewer.drop_rig(),
+            (_, Some("l" | "L")) => viewer.switch_lighting()?,
             (_, Some("p" | "P")) => viewer.take_screenshot(),
             _ => {
                 bound(&DIGITS, code).into_iter().try_for_each(|view: ViewChoice| viewer.show(view))?;

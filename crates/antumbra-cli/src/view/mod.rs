@@ -28,7 +28,7 @@ const NAP: Duration = Duration::from_millis(200);
 #[derive(Args)]
 #[command(after_help = controls::HELP)]
 pub(crate) struct Arguments {
-    /// A reference scene's name, or a .ron, .gltf, .glb, .obj, .stl, .ply, .fbx or .json file, which is opened again whenever it is saved
+    /// A reference scene's name, or a .ron, .gltf, .glb, .obj, .stl, .ply, .fbx or .json file, which is opened again whenever it or a file that it names is saved
     scene: PathBuf,
     #[command(flatten)]
     shot: ShotOptions,

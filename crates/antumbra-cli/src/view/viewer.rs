@@ -1,29 +1,38 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
-use antumbra_golden::write_atomically;
+use antumbra_frame::Lighting;
+use antumbra_golden::{encode_png, write_atomically};
 use antumbra_gpu::Gpu;
 use clap::ValueEnum;
 use glam::{DVec3, UVec2};
 
 use super::rig::Rig;
 use crate::Result;
-use crate::choices::{DenoiseChoice, Switch, ViewChoice};
+use crate::choices::{DenoiseChoice, LightingChoice, Switch, ViewChoice};
+use crate::formats::Format;
+use crate::light_options::LightOptions;
 use crate::options::ShotOptions;
 use crate::output::say;
-use crate::render::{describe_pick, numbered};
+use crate::pick::describe_pick;
+use crate::render::numbered;
 use crate::scene::SceneSource;
-use crate::shot::{Format, Shot, Timing};
+use crate::shot::{Shot, Timing};
 use crate::still::Still;
 
 /// While nothing changes, paths are added up to this many in a pixel.
 const REFINED_PATHS: u16 = 4096;
 
+/// When a file was last written, and its length.
+type Stamp = Option<(SystemTime, u64)>;
+
 /// A scene in the user's hands. It knows no window.
 pub(super) struct Viewer {
     source: SceneSource,
-    /// When the file was last written, and its length.
-    saved: Option<(SystemTime, u64)>,
+    /// The scene's file and those that it names, as they were when it was last opened.
+    watched: Vec<(PathBuf, Stamp)>,
+    /// As they were given, for a return to paths.
+    path_options: LightOptions,
     /// Why the last save is not shown.
     fault: Option<String>,
     asked: ShotOptions,
@@ -43,11 +52,24 @@ impl Viewer {
         if asked.light.denoise == Some(DenoiseChoice::Oidn) {
             return Err("--denoise oidn is for `render`; the viewer has the built-in filter".into());
         }
-        let saved = saved_at(&source);
         let shot = shot_of(&source, &asked.device.open()?, &asked)?;
         let (seconds, is_playing) = (asked.time.unwrap_or(0.0), asked.time.is_none() && !shot.traces_paths());
         let (fault, rig, stats, last_drawn) = (None, None, String::new(), Instant::now());
-        Ok(Self { source, saved, fault, asked, shot, rig, seconds, is_playing, last_drawn, settled: 0, stats })
+        let (watched, path_options) = (stamped(&source, shot.files()), asked.light);
+        Ok(Self {
+            source,
+            watched,
+            path_options,
+            fault,
+            asked,
+            shot,
+            rig,
+            seconds,
+            is_playing,
+            last_drawn,
+            settled: 0,
+            stats,
+        })
     }
 
     pub(super) fn gpu(&self) -> &Gpu {
@@ -98,18 +120,59 @@ impl Viewer {
 
     pub(super) fn reload_if_saved(&mut self) {
         // Some editors remove a file for a moment as they save it.
-        if let Some(now) = saved_at(&self.source).filter(|&now| Some(now) != self.saved) {
-            self.saved = Some(now);
+        if self.watched.iter().any(|(file, stamp)| stamp_of(file).is_some_and(|now| Some(now) != *stamp)) {
+            self.watched.iter_mut().for_each(|(file, stamp)| *stamp = stamp_of(file));
             self.reload();
         }
     }
 
-    /// The old scene stays unless the new one draws.
+    /// A file that was dropped on the window. What was chosen from the old one does not carry over.
+    pub(super) fn open_another(&mut self, file: PathBuf) {
+        let mut asked = ShotOptions {
+            eye: None,
+            target: None,
+            model_scene: None,
+            camera: None,
+            animation: None,
+            ..self.asked.clone()
+        };
+        asked.model.forget_variant();
+        let source = SceneSource::File(file);
+        if self.replace(&source, &asked) {
+            (self.source, self.asked, self.rig, self.seconds) = (source, asked, None, 0.0);
+        }
+    }
+
+    /// Between direct lighting and paths, which refine only while it is paused.
+    pub(super) fn switch_lighting(&mut self) -> Result<()> {
+        let (lighting, rest) = match self.shot.options.lighting {
+            Lighting::Path => (LightingChoice::Direct, LightOptions::default()),
+            _ => (LightingChoice::Path, self.path_options),
+        };
+        self.asked.light = LightOptions { lighting: Some(lighting), ..rest };
+        (self.is_playing, self.settled) = (self.is_playing && lighting == LightingChoice::Direct, 0);
+        say(format_args!("--lighting {}", name_of(&lighting)))
+    }
+
     fn reload(&mut self) {
-        let drawn = shot_of(&self.source, self.gpu(), &self.request()).and_then(|mut shot| shot.draw(0).map(|_| shot));
-        self.fault = drawn.map(|shot| self.shot = shot).err().map(|error| error.to_string());
+        self.replace(&self.source.clone(), &self.request());
+    }
+
+    /// The old scene stays unless the new one draws.
+    fn replace(&mut self, source: &SceneSource, asked: &ShotOptions) -> bool {
+        let drawn = shot_of(source, self.gpu(), asked).and_then(|mut shot| shot.draw(0).map(|_| shot));
+        let keep = |shot: Shot| {
+            // A file that was saved again meanwhile keeps its older stamp, and so is opened once more.
+            let earlier = std::mem::replace(&mut self.watched, stamped(source, shot.files()));
+            for (file, stamp) in &mut self.watched {
+                *stamp = earlier.iter().find(|(known, _)| known == file).map_or(*stamp, |(_, older)| *older);
+            }
+            self.shot = shot;
+        };
+        self.fault = drawn.map(keep).err().map(|error| error.to_string());
         self.fault.iter().for_each(|fault| tracing::error!("{fault}"));
         self.settled = 0;
+        self.fault.is_none()
     }
 
     fn request(&self) -> ShotOptions {
@@ -164,7 +227,7 @@ impl Viewer {
         let write = || -> Result<()> {
             let name = PathBuf::from(format!("{}.png", self.source.name()));
             let path = (0..10_000).map(|it| numbered(&name, it)).find(|it| !it.exists()).ok_or("no name is free")?;
-            write_atomically(&path, &self.shot.encode()?)?;
+            write_atomically(&path, &encode_png(&self.shot.picture()?))?;
             say(path.display())
         };
         write().unwrap_or_else(|error| tracing::error!("{error}"));
@@ -175,9 +238,13 @@ fn shot_of(source: &SceneSource, gpu: &Gpu, asked: &ShotOptions) -> Result<Shot>
     Shot::new(source.open(&asked.importer()?)?, gpu, asked, Timing::On, Format::Png)
 }
 
-fn saved_at(source: &SceneSource) -> Option<(SystemTime, u64)> {
-    let SceneSource::File(path) = source else { return None };
-    path.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())))
+fn stamped(source: &SceneSource, files: &[PathBuf]) -> Vec<(PathBuf, Stamp)> {
+    let own = if let SceneSource::File(path) = source { Some(path) } else { None };
+    own.into_iter().chain(files).map(|file| (file.clone(), stamp_of(file))).collect()
+}
+
+fn stamp_of(file: &Path) -> Stamp {
+    file.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())))
 }
 
 fn name_of(value: &impl ValueEnum) -> String {

@@ -2,6 +2,7 @@
 
 mod blur;
 mod panorama;
+mod studio;
 mod sun;
 
 use glam::Vec3;
@@ -49,7 +50,26 @@ impl Environment {
             return Err(InvalidEnvironment::NotFinite(index));
         }
         texels.iter_mut().for_each(|texel| *texel = texel.max(Vec3::ZERO));
-        let given = Panorama { width: width as usize, texels };
+        Ok(Self::of(&Panorama { width: width as usize, texels }))
+    }
+
+    /// A photographer's studio, with soft boxes and dark flags, for a model that faces +Z. Under it, white paper has a radiance near 1.
+    pub fn studio() -> Self {
+        Self::of(&studio::panorama())
+    }
+
+    /// The same, turned about +Y by this many radians, counter-clockwise as seen from above.
+    #[must_use]
+    pub fn turned(&self, angle: f32) -> Self {
+        let turn = crate::Pose::new(glam::Mat3::from_rotation_y(angle), glam::DVec3::ZERO);
+        Self {
+            background: self.background.turned(angle),
+            reflections: self.reflections.each_ref().map(|level| level.turned(angle)),
+            sun: self.sun.and_then(|sun| sun.placed(&turn)),
+        }
+    }
+
+    fn of(given: &Panorama) -> Self {
         let background = given.resized(given.height().clamp(HEIGHTS[1], MOST_HEIGHT));
         let mut sharp = background.resized(background.height().min(HEIGHTS[0]));
         let sun = sun::take_out(&mut sharp);
@@ -57,7 +77,7 @@ impl Environment {
             0 => sharp.clone(),
             _ => blur::blurred(&sharp.resized(HEIGHTS[level]), level as f32 / (Self::LEVELS - 1) as f32),
         });
-        Ok(Self { background, reflections, sun })
+        Self { background, reflections, sun }
     }
 
     /// What the eye sees, with the sun in it.
@@ -94,6 +114,16 @@ mod tests {
         assert!((sun.intensity.x / lux - 1.0).abs() < 0.005 && sun.radius < 0.01, "{sun:?}");
         let rough = environment.reflections().last().unwrap();
         assert!(rough.texels().iter().all(|texel| texel.abs_diff_eq(Vec3::ONE, 0.01)));
+    }
+
+    #[test]
+    fn a_quarter_turn_takes_the_sun_and_its_picture_from_minus_z_to_minus_x() {
+        let mut texels = vec![Vec3::ONE; 256 * 128];
+        texels[64 * 256 + 128] = Vec3::splat(1e6);
+        let turned = Environment::new([256, 128], texels).unwrap().turned(std::f32::consts::FRAC_PI_2);
+        let LightKind::Directional { toward } = turned.sun().unwrap().kind else { panic!("{turned:?}") };
+        let brightest = turned.background().texels().iter().position(|texel| texel.x > 1e5).unwrap();
+        assert!([toward, turned.background().direction(brightest)].iter().all(|it| it.abs_diff_eq(Vec3::NEG_X, 0.03)));
     }
 
     #[test]

@@ -43,6 +43,18 @@ impl Panorama {
         self.texels.chunks(self.width).enumerate().map(|(row, texels)| sum(texels) * self.solid_angle(row)).sum()
     }
 
+    /// About +Y.
+    pub(super) fn turned(&self, angle: f32) -> Self {
+        let columns = (angle / TAU).rem_euclid(1.0) * self.width as f32;
+        let texel = |index: usize| {
+            let at = |step: usize| {
+                self.texels[index / self.width * self.width + (index + columns as usize + step) % self.width]
+            };
+            at(0).lerp(at(1), columns.fract())
+        };
+        Self { width: self.width, texels: (0..self.texels.len()).map(texel).collect() }
+    }
+
     /// Each new texel is the mean of what it covers, by solid angle, so no light is gained or lost.
     pub(super) fn resized(&self, height: usize) -> Self {
         let (columns, rows) = (overlaps(self.width, 2 * height), overlaps(self.height(), height));

@@ -17,9 +17,10 @@ pub(crate) fn frame(recorder: &mut Recorder, request: &Request) -> Result<Option
     if recorder.variant.has(Switch::Sdfs) {
         recorder.encoder.clear_buffer(recorder.view.sdfs.tallies(), 0, None);
     }
+    let ground = when(recorder, Switch::Ground, surfaces::ground::ground)?;
     let (film, surfaces) = match request.picture {
         Some(picture) if recorder.options.traces_paths() => {
-            let means = path::trace_paths(recorder)?;
+            let means = path::trace_paths(recorder, &ground)?;
             if recorder.options.path.denoise {
                 finish::denoise::denoise(recorder, &means.film, &means.guides, picture)?;
             } else {
@@ -29,7 +30,7 @@ pub(crate) fn frame(recorder: &mut Recorder, request: &Request) -> Result<Option
         }
         Some(picture) => {
             let surfaces = surfaces::find_surfaces(recorder)?;
-            let film = direct::light(recorder, &surfaces)?;
+            let film = direct::light(recorder, &surfaces, &ground)?;
             let film = finish::accumulate::accumulate(recorder, film)?;
             finish::tone_map::tone_map(recorder, &film, picture)?;
             (Some(film), Some(surfaces))

@@ -58,6 +58,10 @@ impl Pipelines {
         }
     }
 
+    pub(crate) fn inherit(&mut self, earlier: Self) {
+        *self = Self { precompile: self.precompile, ..earlier };
+    }
+
     /// How many have been compiled so far.
     pub(crate) fn compiled(&self) -> u32 {
         self.compiled

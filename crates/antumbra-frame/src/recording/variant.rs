@@ -38,6 +38,8 @@ switches! {
     Glow "GLOW",
     ManyGlows "MANY_GLOWS",
     Environment "ENVIRONMENT",
+    Backdrop "BACKDROP",
+    Ground "GROUND",
     Clearcoat "CLEARCOAT",
     Sheen "SHEEN",
     Iridescence "IRIDESCENCE",
@@ -111,6 +113,8 @@ impl Variant {
             .with(Switch::Glow, emitters.balls > 0 && sdf_code.is_some())
             .with(Switch::ManyGlows, emitters.leaves > 0)
             .with(Switch::Environment, scene.sky.environment.is_some())
+            .with(Switch::Backdrop, view.backdrop.has_color)
+            .with(Switch::Ground, view.backdrop.has_ground())
             .with(Switch::Clearcoat, traits.has_clearcoat)
             .with(Switch::Sheen, traits.has_sheen)
             .with(Switch::Iridescence, traits.has_iridescence)

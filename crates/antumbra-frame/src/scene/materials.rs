@@ -143,7 +143,7 @@ fn is_valid(material: &Material, assets: &Assets) -> bool {
         && maps.all(|(_, map)| map.transform.is_finite() && map.strength.is_finite() && map.extra_uv_set < Some(31))
 }
 
-fn are_edited(assets: &Assets, earlier: &Assets) -> bool {
+pub(super) fn are_edited(assets: &Assets, earlier: &Assets) -> bool {
     assets.materials.changes_since(&earlier.materials).next().is_some()
         || assets.textures.changes_since(&earlier.textures).next().is_some()
 }

@@ -44,6 +44,8 @@ use crate::{Options, View};
 pub(crate) struct Scene {
     /// What has been uploaded.
     pub(crate) assets: Assets,
+    /// Grows with each frame that may have changed a surface.
+    pub(crate) revision: u64,
     pub(crate) camera: Camera,
     pub(crate) exposure: f32,
     pub(crate) sky: Sky,
@@ -76,6 +78,7 @@ impl Scene {
     pub(crate) fn new(device: &Device, queue: &Queue) -> Result<Self> {
         Ok(Self {
             assets: Assets::default(),
+            revision: 0,
             camera: Camera::default(),
             exposure: 0.0,
             sky: Sky::default(),
@@ -126,6 +129,12 @@ impl Scene {
         let mut uploaded =
             self.history.remember((frame, earlier), (&self.instances, &self.draw_list, &self.meshes), &self.sdfs)?;
         (self.camera, self.exposure, self.sky) = (frame.camera, frame.exposure, frame.sky.clone());
+        // SDFs are marched from the eye, so even still ones round differently in each frame.
+        let lists =
+            [frame.writes.len(), frame.removals.len(), frame.deformations.len(), frame.sdfs.len(), self.sdfs.len()];
+        let is_edited =
+            materials::are_edited(assets, earlier) || assets.meshes.changes_since(&earlier.meshes).next().is_some();
+        self.revision += u64::from(is_edited || lists != [0; 5]);
         self.lights.clone_from(&frame.lights);
         self.sdfs.clone_from(&frame.sdfs);
 
@@ -166,7 +175,7 @@ impl Scene {
             view => has_lights && view == View::Shadow,
         };
         options.shadows && shadows
-            || options.view == View::Lit && self.has_see_through_meshes()
+            || options.view == View::Lit && (self.has_see_through_meshes() || self.sky.ground_shadow.is_some())
             || options.traces_paths()
             || options.visibility == crate::Visibility::Traced
     }

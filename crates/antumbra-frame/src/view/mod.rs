@@ -1,5 +1,6 @@
 //! What depends on a camera. Lights and SDF objects are placed from the eye, so each view has its own.
 
+mod backdrop;
 mod constants;
 mod emissive;
 mod emitters;
@@ -16,6 +17,7 @@ use antumbra_gpu::{Uploader, buffer_with};
 use glam::{DVec3, Vec2, Vec4};
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue, TextureView};
 
+use self::backdrop::Backdrop;
 use self::constants::Constants;
 use self::emitters::Emitters;
 pub(crate) use self::framing::Framing;
@@ -50,6 +52,7 @@ pub(crate) struct ViewData {
     previous_optics: Optics,
     pub(crate) jitter: Vec2,
     pub(crate) exposure: f32,
+    pub(crate) backdrop: Backdrop,
     pub(crate) lights: Lights,
     pub(crate) emitters: Emitters,
     pub(crate) sdfs: SdfObjects,
@@ -69,6 +72,7 @@ impl ViewState {
             previous_optics: optics,
             jitter: Vec2::ZERO,
             exposure: 0.0,
+            backdrop: Backdrop::default(),
             lights: Lights::new(device, queue),
             emitters: Emitters::new(device, queue),
             sdfs: SdfObjects::new(device, queue),
@@ -85,6 +89,7 @@ impl ViewState {
     /// The next picture will be averaged with none, and will show no motion of the camera.
     pub(crate) fn start_over(&mut self) {
         (self.data.has_drawn, self.data.is_traced, self.data.framing, self.film) = Default::default();
+        self.data.backdrop = Backdrop::default();
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {
@@ -108,6 +113,7 @@ impl ViewData {
         (self.optics, self.jitter, self.exposure) = (request.optics, request.jitter, request.exposure);
         (self.has_drawn, self.is_traced) = (true, is_traced);
 
+        self.backdrop = self.backdrop.next(&self.device, scene, request, tlas, self.framing.accumulated > 0);
         let mut uploaded = self.sdfs.update(scene, self.eye(), uploader, encoder)?;
         uploaded += self.lights.update(scene, request, uploader, encoder)?;
         uploaded += self.emitters.update(scene, request, &self.lights, uploader, encoder)?;
@@ -140,7 +146,8 @@ impl ViewData {
 
     fn buffers(&self) -> impl Iterator<Item = (&str, &Buffer)> {
         let own = [("frame", &self.constants), ("lens", &self.lens.1), ("lights", self.lights.buffer())];
-        own.into_iter().chain(self.sdfs.buffers()).chain(self.emitters.buffers())
+        let backdrop = self.backdrop.buffer.iter().map(|buffer| ("backdrop", buffer));
+        own.into_iter().chain(backdrop).chain(self.sdfs.buffers()).chain(self.emitters.buffers())
     }
 }
 

@@ -99,7 +99,7 @@ fn bulk_of(stage: &mut Stage, samples_each: usize) -> Option<[DVec3; 2]> {
 /// For each object that leaves the box, its own box around those of its vertices that do not.
 fn crop(stage: &mut Stage, [min, max]: [DVec3; 2]) -> Cropped {
     let (mut cropped, is_within) = (Cropped::new(), |point: DVec3| point.cmpge(min).all() && point.cmple(max).all());
-    for_each_object(stage, |Object { entity, place, bounds, mesh }| {
+    for_each_object(stage, |Object { entity, place, bounds, mesh, .. }| {
         if !corners_of(bounds, place).all(is_within) {
             let used = mesh.into_iter().flat_map(|mesh| {
                 mesh.triangles().as_flattened().iter().map(|&index| mesh.vertices()[index as usize].position)

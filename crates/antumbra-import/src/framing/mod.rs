@@ -2,6 +2,8 @@
 
 pub(crate) mod emptiness;
 pub(crate) mod objects;
+mod outline;
+pub(crate) mod tight;
 
 use std::collections::HashMap;
 

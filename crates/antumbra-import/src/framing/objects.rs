@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use antumbra_data::{Aabb, Mesh, Sdf};
+use antumbra_data::{Aabb, Mesh, Sdf, SdfId};
 use antumbra_sdf::Bounds;
 use antumbra_world::{Animation, Deformer, MeshInstance, Motion, SdfInstance, Stage, Transform, WorldTransform};
 use bevy_ecs::prelude::Entity;
@@ -15,6 +15,7 @@ pub(super) struct Object<'a> {
     pub(super) bounds: Aabb,
     /// As it is deformed. An SDF has none.
     pub(super) mesh: Option<&'a Mesh>,
+    pub(super) sdf: Option<(SdfId, &'a Sdf)>,
 }
 
 /// Without running a tick, which could despawn something.
@@ -49,10 +50,16 @@ pub(super) fn for_each_object(stage: &mut Stage, mut visit: impl FnMut(Object)) 
         if let Some(stored) = instance.and_then(|instance| assets.meshes.get(instance.mesh)) {
             let deformed = stage.deformation_of(entity).and_then(|shape| stored.deformed(&shape).ok());
             let mesh = deformed.as_ref().unwrap_or(stored);
-            visit(Object { entity, place, bounds: mesh.bounds(), mesh: Some(mesh) });
+            visit(Object { entity, place, bounds: mesh.bounds(), mesh: Some(mesh), sdf: None });
         }
         if let Some(&bounds) = sdf.and_then(|sdf| sdf_boxes.get(&sdf.0)) {
-            visit(Object { entity, place, bounds, mesh: None });
+            visit(Object {
+                entity,
+                place,
+                bounds,
+                mesh: None,
+                sdf: sdf.and_then(|sdf| Some((sdf.0, assets.sdfs.get(sdf.0)?))),
+            });
         }
     }
 }

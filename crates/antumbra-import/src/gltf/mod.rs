@@ -25,6 +25,7 @@ mod uv_sets;
 mod variants;
 
 use self::document::Document;
+use crate::Contents;
 use crate::error::Fallible;
 use crate::files::Source;
 use crate::model::{Model, Selection, Surveyed};
@@ -41,7 +42,13 @@ pub(crate) fn survey<'a>(source: Source<'a>, selection: Selection) -> Fallible<S
     Ok(Box::new(move |assets| {
         let textures = images.load(&document, assets)?;
         let materials = used_materials.iter().map(|&index| (index, materials::load(&document, index, &textures)));
-        let mut model = Model::default();
+        let contents = Contents {
+            scenes: document.root.scenes.iter().map(|scene| scene.name.clone()).collect(),
+            variants: variants::names(&document).into_iter().map(|name| name.map(str::to_owned)).collect(),
+            extensions: document.root.extensions_used.clone(),
+            ..Contents::default()
+        };
+        let mut model = Model { contents, ..Model::default() };
         let made = meshes::load(&document, primitives, &materials.collect(), &mut model.thin, assets)?;
         let nodes = &order.iter().enumerate().map(|(place, listed)| (listed.index, place)).collect();
         model.clips = animations::load(&document, &changes::Places { nodes, materials: made.materials })?;

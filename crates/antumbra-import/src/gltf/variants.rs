@@ -10,12 +10,15 @@ use crate::error::Fallible;
 
 const NAME: &str = "KHR_materials_variants";
 
-/// The number of the variant that is `wanted`. A refusal lists them.
-pub(super) fn choose_in(document: &Document, wanted: Option<&str>) -> Fallible<Option<usize>> {
+pub(super) fn names<'a>(document: &'a Document) -> Vec<Option<&'a str>> {
     let own = document.root.extensions.as_ref().and_then(|extensions| extensions.others.get(NAME));
     let variants = own.and_then(|own| own["variants"].as_array()).into_iter().flatten();
-    let names: Vec<_> = variants.map(|variant| variant["name"].as_str()).collect();
-    wanted.map(|wanted| choose("variant", wanted, &names)).transpose()
+    variants.map(|variant| variant["name"].as_str()).collect()
+}
+
+/// The number of the variant that is `wanted`. A refusal lists them.
+pub(super) fn choose_in(document: &Document, wanted: Option<&str>) -> Fallible<Option<usize>> {
+    wanted.map(|wanted| choose("variant", wanted, &names(document))).transpose()
 }
 
 /// The material that a variant gives a primitive in place of its own, if it does.

@@ -15,7 +15,7 @@ mod text;
 mod textures;
 
 use antumbra_data::Sky;
-use antumbra_world::{CameraKey, CameraPath, Stage};
+use antumbra_world::{CameraKey, CameraPath, Lamp, Stage};
 
 use self::fault::Fault;
 use self::format::{Positive, SceneFile};
@@ -23,7 +23,7 @@ use self::library::Library;
 use crate::files::Source;
 use crate::framing::{Extent, emptiness};
 use crate::images::environment::decode_environment;
-use crate::{Effects, ImportError, Scene, defaults};
+use crate::{Contents, Effects, ImportError, Scene, defaults};
 
 pub(crate) fn open(source: Source) -> Result<Scene, ImportError> {
     let refuse = |position, cause| ImportError { file: source.path.to_owned(), position, cause };
@@ -39,6 +39,7 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
     spawn::check_size(file, &library, source.budget)?;
     spawn::spawn_all(file, &library, &mut stage);
 
+    let lights = stage.world_mut().query::<&Lamp>().iter(stage.world()).count();
     let viewpoint = stage.viewpoint_mut();
     viewpoint.exposure = file.exposure.0 as f32;
     viewpoint.sky = file.sky.as_ref().map_or(Ok(Sky::default()), |sky| sky_of(sky, source))?;
@@ -72,6 +73,8 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
         has_despawns,
         effects: effects_of(file),
         focus,
+        is_framed: keys.is_empty(),
+        contents: Contents { lights, ..Contents::default() },
         ..Scene::default()
     })
 }

@@ -1,8 +1,9 @@
 // Lights each surface in a pixel, and resolves them into one radiance. It traces nothing. If there is anything to see
 // through, it leaves a layer for each sample instead.
+#import antumbra::backdrop::backdrop_along
 #import antumbra::brdf::brdf_of
 #import antumbra::film::{FilmSample, Resolve, resolved, store_film, with_samples}
-#import antumbra::frame::{direction_through, frame}
+#import antumbra::frame::{direction_through, frame, position_behind}
 #import antumbra::light::{can_light, incidence_at, list_length, listed_light}
 #import antumbra::lighting::{direct_light, sky_light, translucent_light, unless_unlit}
 #import antumbra::mask::{bits_of_a_surface, is_unshadowed}
@@ -10,7 +11,6 @@
 #import antumbra::pixel::{Coverage, intersection_of, load_pixel, next_coverage}
 #import antumbra::shading_point::surface_at
 #import antumbra::sdf_hit::unpack_direction
-#import antumbra::sky::background
 
 @group(0) @binding(20) var glows: texture_2d_array<u32>;
 
@@ -55,7 +55,7 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
         let wo = -normalize(direction_through(coverage.centroid));
         var seen: FilmSample;
         if coverage.object == SKY {
-            seen = FilmSample(background(-wo) * frame.sky_opacity, frame.sky_opacity, 0.0);
+            seen = backdrop_along(position_behind(coverage.centroid, 0.0), -wo);
         } else {
             seen = shade_surface(coverage, wo, bit);
             bit += bits_of_a_surface(id.xy);

@@ -3,7 +3,7 @@
 #import antumbra::frame::{direction_through, frame, lens, position_behind}
 #import antumbra::sampling::sample_disc
 #import antumbra::path_state::{
-    FROM_CAMERA, PathRay, PathState, RESULT_FIELD, UNSCATTERED, WANTS_GUIDES, store_field, store_ray, store_state,
+    FROM_CAMERA, PathRay, PathState, RESULT_FIELD, SEES_BACKDROP, UNSCATTERED, WANTS_GUIDES, store_field, store_ray, store_state,
 }
 #import antumbra::wavefront::{LENS_DIMENSION, PIXEL_DIMENSION, batch, path_sample, pixel_of_path, queues}
 
@@ -26,7 +26,10 @@ fn generate(@builtin(global_invocation_id) id: vec3u) {
     }
     let through = direction_through(point) - on_lens / lens.focus;
     let from_eye = position_behind(point, 0.0) + on_lens;
-    let flags = FROM_CAMERA | UNSCATTERED | WANTS_GUIDES;
+    var flags = FROM_CAMERA | UNSCATTERED | WANTS_GUIDES;
+#ifdef BACKDROP
+    flags |= SEES_BACKDROP;
+#endif
     store_ray(id.x, PathRay(frame.eye_in_tlas + from_eye, flags, normalize(through), frame.near * length(through), from_eye, 0.0));
     let cone = CONE_SHARE * frame.pixel_size * vec2f(1.0 - frame.perspective, frame.perspective);
     store_state(id.x, PathState(vec3f(1.0), 0.0, 0u, cone.x, cone.y, 0.0, vec4u()));

@@ -1,4 +1,5 @@
 // At each queued path's hit: takes the light that is there, aims a shadow ray at a light, and chooses the way onward.
+#import antumbra::backdrop::backdrop_along
 #import antumbra::bsdf::{Bsdf, bsdf_of, evaluate_bsdf, mean_of, rough_share, sample_bsdf, total_albedo, transmits_diffusely}
 #import antumbra::constants::{FIRST_SDF, WAVEFRONT_GROUP}
 #import antumbra::frame::{FAR, frame}
@@ -11,10 +12,9 @@
 #import antumbra::sampling::{basis_around, unit_float}
 #import antumbra::sdf_hit::{pack_direction, unpack_direction}
 #import antumbra::shading_point::{ShadingPoint, surface_at}
-#import antumbra::sky::background
 #import antumbra::surface::{Surface, from_behind, past_pane, ray_offset}
 #import antumbra::path_state::{
-    FROM_CAMERA, GUIDES_FIELD, PathHit, PathRay, PathState, SPECTRAL, ShadowRay, TWO_SIDED, UNSCATTERED, WANTS_GUIDES, gain_light,
+    FROM_CAMERA, GUIDES_FIELD, PathHit, PathRay, PathState, SEES_BACKDROP, SPECTRAL, ShadowRay, TWO_SIDED, UNSCATTERED, WANTS_GUIDES, gain_light,
     load_hit, load_ray, load_state, set_coverage, store_field, store_ray, store_shadow_ray, store_state,
 }
 #import antumbra::wavefront::{
@@ -65,9 +65,11 @@ fn hit_of(path: Path) -> Intersection {
 
 // The camera sees neither suns nor lamps, as in direct lighting.
 fn escape(id: u32, path: Path) {
-    if has(path, FROM_CAMERA) {
-        gain_light(id, path.state.throughput * background(path.ray.direction) * frame.sky_opacity, 0u);
-        set_coverage(id, mix(1.0 - mean_of(path.state.throughput), 1.0, frame.sky_opacity), 0.0);
+    if has(path, FROM_CAMERA | SEES_BACKDROP) {
+        let seen = backdrop_along(origin_of(path).position, path.ray.direction);
+        let through = mean_of(path.state.throughput);
+        gain_light(id, path.state.throughput * seen.radiance, 0u);
+        set_coverage(id, mix(1.0 - through, 1.0, seen.opacity), seen.unlit);
     } else {
         gain_light(id, path.state.throughput * distant_radiance(origin_of(path), path.ray.direction, path.state.pdf), scatterings(path));
     }
@@ -146,7 +148,8 @@ fn bounce(id: u32, path: Path, vertex: Vertex, density: f32) -> bool {
     } else {
         let side = side_for(vertex.surface, sample.wi);
         let offset = ray_offset(side, sample.wi);
-        let lost = FROM_CAMERA | TWO_SIDED | select(0u, UNSCATTERED, sample.pdf > 0.0);
+        let is_through_glass = sample.pdf == 0.0 && (vertex.media.x != 0u || dot(sample.wi, vertex.surface.geometric_normal) < 0.0);
+        let lost = FROM_CAMERA | TWO_SIDED | select(0u, UNSCATTERED, sample.pdf > 0.0) | select(SEES_BACKDROP, 0u, is_through_glass);
         let flags = (ray.flags & ~lost) | select(0u, TWO_SIDED, transmits_diffusely(vertex.bsdf));
         ray = PathRay(side.in_tlas + offset, flags, sample.wi, 0.0, side.position + offset, rise_of(side, sample.wi));
         state.pdf = sample.pdf;

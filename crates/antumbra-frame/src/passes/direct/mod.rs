@@ -14,9 +14,9 @@ use super::surfaces::Surfaces;
 use super::when;
 use crate::View;
 use crate::error::Result;
-use crate::recording::{Recorder, Switch};
+use crate::recording::{Bindings, Recorder, Switch};
 
-pub(super) fn light(recorder: &mut Recorder, surfaces: &Surfaces) -> Result<Film> {
+pub(super) fn light(recorder: &mut Recorder, surfaces: &Surfaces, ground: &dyn Bindings) -> Result<Film> {
     if recorder.options.view.is_of_marches() && surfaces.sdf_hits.is_some() {
         return sdf_inspect::sdf_inspect(recorder, surfaces);
     }
@@ -35,7 +35,7 @@ pub(super) fn light(recorder: &mut Recorder, surfaces: &Surfaces) -> Result<Film
         return inspect::inspect(recorder, surfaces, &lists, &mask);
     }
     let glows = when(recorder, Switch::Glow, |recorder| glow::glow(recorder, surfaces))?;
-    let opaque = shade::shade(recorder, surfaces, &lists, &mask, &glows)?;
+    let opaque = shade::shade(recorder, &[surfaces, &lists, &mask, &glows, ground])?;
     let Some(tiles) = when(recorder, Switch::SeeThrough, transparency_tiles::transparency_tiles)? else {
         return Ok(opaque);
     };

@@ -1,22 +1,14 @@
-use wgpu::{Buffer, TextureView};
-
 use crate::error::Result;
 use crate::passes::finish::{Film, film, finish_film};
-use crate::passes::surfaces::Surfaces;
-use crate::recording::{Named, Recorder, Switch};
+use crate::recording::{Bindings, Recorder, Switch};
 
-/// Returns each pixel's radiance or, if more is to be laid over it, each sample's.
-pub(super) fn shade(
-    recorder: &mut Recorder,
-    surfaces: &Surfaces,
-    light_lists: &Option<Named<Buffer>>,
-    mask: &Option<Named<TextureView>>,
-    glows: &Option<Named<TextureView>>,
-) -> Result<Film> {
+/// Reads the surfaces, and whichever there are of the light lists, the shadow mask, the glows and the ground's shadow. Returns
+/// each pixel's radiance or, if more is to be laid over it, each sample's.
+pub(super) fn shade(recorder: &mut Recorder, given: &[&dyn Bindings]) -> Result<Film> {
     if !recorder.variant.has(Switch::SeeThrough) {
-        return finish_film(recorder, "shade", &[surfaces, light_lists, mask, glows]);
+        return finish_film(recorder, "shade", given);
     }
     let samples = film(recorder, "shaded samples", recorder.options.samples.count())?;
-    recorder.for_each_pixel("shade", &[surfaces, light_lists, mask, glows, &samples.called("next_film")])?;
+    recorder.for_each_pixel("shade", &[&given, &samples.called("next_film")])?;
     Ok(samples)
 }

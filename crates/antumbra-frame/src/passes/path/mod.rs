@@ -10,7 +10,7 @@ use wgpu::{Texture, TextureFormat, TextureView};
 use self::wavefront::{Batch, Wavefront};
 use super::finish::Film;
 use crate::error::Result;
-use crate::recording::{Image, Named, Recorder, Transients};
+use crate::recording::{Bindings, Image, Named, Recorder, Transients};
 
 const MEANS: [&str; 2] = ["film_so_far", "guides_so_far"];
 /// What the means, a target of radiance and the denoiser take for each pixel.
@@ -41,7 +41,7 @@ pub(crate) fn means(transients: &Transients) -> Option<[&Texture; 2]> {
 }
 
 /// Adds this frame's paths to the means, a batch at a time.
-pub(super) fn trace_paths(recorder: &mut Recorder) -> Result<Means> {
+pub(super) fn trace_paths(recorder: &mut Recorder, ground: &dyn Bindings) -> Result<Means> {
     let [film, guides] = MEANS.map(|name| recorder.image(name, Image::Readable(TextureFormat::Rgba32Uint, 1)));
     let shared = (vec![film?, guides?], recorder.uniform("light_totals", &light_totals(recorder)));
     let (options, pixels) = (recorder.options.path, recorder.size.element_product());
@@ -66,7 +66,7 @@ pub(super) fn trace_paths(recorder: &mut Recorder) -> Result<Means> {
                     1e30
                 },
             };
-            wavefront.trace(recorder, &batch, &[&shared.0, &shared.1])?;
+            wavefront.trace(recorder, &batch, &[&shared.0, &shared.1, ground])?;
         }
     }
     Ok(Means { film: shared.0[0].called("film"), guides: shared.0[1].called("guides") })

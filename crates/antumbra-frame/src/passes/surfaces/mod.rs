@@ -2,6 +2,7 @@
 
 mod cull;
 mod depth_pyramid;
+pub(super) mod ground;
 pub(crate) mod pick;
 pub(crate) mod sdf_cache;
 mod sdf_march;
