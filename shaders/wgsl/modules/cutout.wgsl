@@ -5,7 +5,8 @@
 #import antumbra::geometry::{colors_of, instances, triangle_of, uvs_of}
 #import antumbra::intersection::{Intersection, pixel_cone, placed_triangle, uvs_across, weight_derivatives}
 #import antumbra::material::materials
-#import antumbra::sampling::{hash, unit_float}
+#import antumbra::sampling::hash
+#import antumbra::sobol::stratified
 
 const SHADOW_RAY: u32 = 0u;
 const PICK_RAY: u32 = 1u;
@@ -15,7 +16,7 @@ const CAMERA_RAY: u32 = 2u;
 const LAYER_RAY: u32 = 3u;
 // Wants a see-through surface whose rank lies between the two in its payload.
 const COPLANAR_RAY: u32 = 4u;
-// These three meet a blended surface as often as its alpha says. Their payload is a seed. A path's shadow ray passes through
+// These three meet a blended surface as often as its alpha says. Their payload is a `path_stream`. A path's shadow ray passes through
 // thin glass, and a pane ray meets nothing else.
 const PATH_RAY: u32 = 5u;
 const PATH_SHADOW_RAY: u32 = 6u;
@@ -59,7 +60,7 @@ fn is_hit(hit: Intersection, direction: vec3f, kind: u32, payload: vec4u) -> boo
     }
     let cover = cover_at(instance.material, uvs_of(triangle) * hit.weights, (colors_of(triangle) * hit.weights).a);
     if kind >= PATH_RAY {
-        let is_there = unit_float(hash(payload.x ^ hash(hit.object ^ hash(hit.triangle)))) < cover.alpha;
+        let is_there = stratified(payload.y, hash(payload.x ^ hash(hit.object ^ hash(hit.triangle)))) < cover.alpha;
         let is_pane = cover.transmits && materials[instance.material].solid == 0.0;
         return is_there && (kind == PATH_RAY || is_pane == (kind == PANE_RAY));
     }

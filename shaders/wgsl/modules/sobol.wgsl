@@ -12,6 +12,11 @@ fn owen_scramble(bits: vec3u, seed: vec3u) -> vec3u {
     return reverseBits(x);
 }
 
+// The first dimension alone, which is far cheaper.
+fn stratified(index: u32, seed: u32) -> f32 {
+    return f32(owen_scramble(reverseBits(owen_scramble(vec3u(index), vec3u(seed))), vec3u(hash(seed))).x >> 8u) / 16777216.0;
+}
+
 // After 2¹⁶ samples another sequence starts.
 fn sobol_sample(index: u32, stream: u32) -> vec3f {
     let seed = hash(stream + (index >> 16u));

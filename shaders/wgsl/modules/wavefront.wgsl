@@ -66,3 +66,8 @@ fn path_sample(path: u32, depth: u32, dimension: u32) -> vec3f {
 fn path_seed(path: u32, depth: u32, dimension: u32) -> u32 {
     return hash(stream_of(path, depth, dimension) + batch.first_sample + path % batch.samples);
 }
+
+// For decisions that are not known ahead: a seed that the pixel's paths share, and this one's number among them.
+fn path_stream(path: u32, depth: u32, dimension: u32) -> vec4u {
+    return vec4u(stream_of(path, depth, dimension), batch.first_sample + path % batch.samples, 0u, 0u);
+}

@@ -250,3 +250,19 @@ fn stamp_of(file: &Path) -> Stamp {
 fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|it| it.get_name().to_owned()).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_file_replaces_the_scene_unless_it_cannot_be_drawn() {
+        let mut asked = ShotOptions { size: Some([16, 16]), ..ShotOptions::default() };
+        asked.device.adapter = Some(antumbra_gpu::testing::adapter_name());
+        let mut viewer = Viewer::open(SceneSource::Reference("orrery"), asked).unwrap();
+        viewer.open_another("Cargo.toml".into());
+        assert!(viewer.title().starts_with("orrery") && viewer.title().contains("error: Cargo.toml"));
+        viewer.open_another("../../scenes/files/windmill.glb".into());
+        assert!(viewer.title().starts_with("windmill") && !viewer.title().contains("error"));
+    }
+}

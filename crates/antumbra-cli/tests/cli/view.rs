@@ -85,6 +85,15 @@ fn the_viewer_follows_the_mouse_the_keys_the_window_and_the_file() {
     title_has("0 movers");
     assert!(screenshot(&mut viewer).pixels().all(|it| it[0] == 128));
 
+    shell.write("b.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    shell.write("a.ron", r#"(version: 1, nodes: [(model: "b.obj")])"#);
+    wait_until(|| screenshot(&mut viewer).pixels().any(|it| it[0] != 128));
+    shell.write("b.obj", "nothing");
+    title_has("b.obj");
+    xdotool("key l l");
+    assert_eq!([viewer.next_line(), viewer.next_line()], ["--lighting path", "--lighting direct"]);
+    shell.write("a.ron", "(version: 1)");
+
     xdotool("key space");
     wait_until(|| on_window("getwindowname").contains(" s - CPU"));
     xdotool("key Escape");

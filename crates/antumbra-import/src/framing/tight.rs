@@ -8,7 +8,7 @@ use super::{FOV, TOWARD_EYE};
 use crate::Scene;
 
 /// The share of its reach over which a ground's shadow can be seen.
-const VISIBLE_SHADOW: f64 = 0.4;
+const VISIBLE_SHADOW: f64 = 0.38;
 
 /// How [`Scene::frame`] places a camera.
 #[derive(Clone, Copy, Debug, PartialEq)]

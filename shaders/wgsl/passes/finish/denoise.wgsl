@@ -17,9 +17,11 @@
 @group(0) @binding(25) var<uniform> sample_count: u32;
 
 // How many standard deviations apart two pixels may be, and still be taken for the same light.
-const LUMINANCE_WIDTH: f32 = 2.0;
+const LUMINANCE_WIDTH: f32 = 3.5;
+// After a round, neighbours share some of their noise, so the variance falls by less than it would for independent taps.
+const SHARED_NOISE: f32 = 1.3;
 // The power of the cosine between two normals.
-const NORMAL_POWER: f32 = 32.0;
+const NORMAL_POWER: f32 = 12.0;
 // A step in depth, beyond what the slope explains, that is still one surface: 2% of the distance.
 const DEPTH_WIDTH: f32 = 0.03 / 64.0;
 
@@ -94,15 +96,15 @@ fn blur(@builtin(global_invocation_id) id: vec3u) {
         if all(there >= vec2i()) && all(there < end) {
             let tap = textureLoad(signal, there, 0, 0);
             // Both variances count, so that a bright pixel gives as much as its neighbours take.
-            let in_light = abs(luminance(tap.rgb - own.rgb)) / (LUMINANCE_WIDTH * sqrt(own.w + tap.w) + 1e-18);
+            let in_light = min(abs(luminance(tap.rgb - own.rgb)) / (LUMINANCE_WIDTH * sqrt(own.w + tap.w) + 1e-18), 1e9);
             // The B₃ spline: 6, 4 and 1.
             let spline = 6.0 - vec2f(abs(step)) * (1.5 + 0.5 * vec2f(abs(step)));
-            let weight = spline.x * spline.y * exp(-in_light) * surface_weight(centre, guides_at(there), slope, there - texel);
+            let weight = spline.x * spline.y * exp(-in_light * in_light) * surface_weight(centre, guides_at(there), slope, there - texel);
             sum += vec4f(tap.rgb, tap.w * weight) * weight;
             total += weight;
         }
     }
-    textureStore(next_signal, id.xy, 0u, vec4f(sum.rgb, sum.w / total) / total);
+    textureStore(next_signal, id.xy, 0u, vec4f(sum.rgb, SHARED_NOISE * sum.w / total) / total);
 }
 
 @compute @workgroup_size(8, 8)

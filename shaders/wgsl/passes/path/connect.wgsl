@@ -9,7 +9,7 @@
 #import antumbra::surface::past_pane
 #import antumbra::tracer::{FilteredRay, NO_SLOT, any_filtered_hit, closest_filtered_hit, filtered_ray}
 #import antumbra::path_state::{gain_light, load_shadow_ray}
-#import antumbra::wavefront::{SHADOW_DIMENSION, path_seed, queues}
+#import antumbra::wavefront::{SHADOW_DIMENSION, path_stream, queues}
 #ifdef SDFS
 #import antumbra::sdf_hit::sdf_tolerance_at
 #import antumbra::sdf_point::emission_at
@@ -45,7 +45,7 @@ fn connect_ray(entry: u32) {
     var ray = filtered_ray(shadow.origin, shadow.direction, 0.0, shadow.t_max);
     ray.is_coherent = false;
     ray.kind = PATH_SHADOW_RAY;
-    ray.payload.x = path_seed(shadow.path, queues.depth, SHADOW_DIMENSION);
+    ray.payload = path_stream(shadow.path, queues.depth, SHADOW_DIMENSION);
 #ifdef SDFS
     let tolerance = 0.25 * sdf_tolerance_at(length(shadow.from_eye));
     let cone = Cone(shadow.from_eye, shadow.direction, 0.0, shadow.t_max, tolerance, 2.4e-7, shadow.rise);

@@ -4,7 +4,7 @@
 #import antumbra::frame::{FAR, frame, lens}
 #import antumbra::path_state::{FROM_CAMERA, PathHit, load_ray, store_hit}
 #import antumbra::tracer::{NO_SLOT, closest_filtered_hit, filtered_ray}
-#import antumbra::wavefront::{ALPHA_DIMENSION, path_seed, queued_path, queues}
+#import antumbra::wavefront::{ALPHA_DIMENSION, path_stream, queued_path, queues}
 
 // As in direct lighting, a decal that lies in an opaque surface is in front of it, by this share of the distance.
 const DECAL_DEPTH: f32 = 1e-5;
@@ -22,7 +22,7 @@ fn extend(@builtin(global_invocation_id) id: vec3u) {
         ray.t_max = lens.far / dot(ray.direction, frame.forward);
     }
     ray.kind = PATH_RAY;
-    ray.payload.x = path_seed(path, queues.depth, ALPHA_DIMENSION);
+    ray.payload = path_stream(path, queues.depth, ALPHA_DIMENSION);
 #ifndef PRIMARY
     ray.is_coherent = false;
 #endif

@@ -20,9 +20,10 @@ const DARKEST: f32 = 0.94;
 
 fn is_shut_out(offset: vec3f, index: u32) -> bool {
     let share = (f32(index) + 0.5) / f32(16u * RAYS);
-    let direction = sample_cosine(vec3f(0.0, 1.0, 0.0), vec2f(fract(f32(index) * 0.618034), share));
-    // An occluder counts by the square of the share of the reach that is left.
-    let t_max = backdrop.reach * (1.0 - sqrt(fract(f32(index) * 0.4142136 + 0.2)));
+    // More comes from overhead than an even sky gives, which keeps the shadow under its object.
+    let direction = sample_cosine(vec3f(0.0, 1.0, 0.0), vec2f(fract(f32(index) * 0.618034), pow(share, 1.5)));
+    // An occluder counts less with its distance, by the smooth step whose inverse this is.
+    let t_max = backdrop.reach * (0.5 - sin(asin(1.0 - 2.0 * fract(f32(index) * 0.4142136 + 0.2)) / 3.0));
     var ray = filtered_ray(backdrop.centre_in_tlas + offset, direction, 0.0, t_max);
     // Glass stops a half of the rays, or it would seem to float.
     ray.kind = select(SHADOW_RAY, PICK_RAY, index / 16u % 2u == 0u);
