@@ -16,7 +16,7 @@ pub(crate) fn describe_pick(shot: &mut Shot, pixel: UVec2) -> Result<String> {
         Picked::Sdf { index, sdf, shape, copy, .. } => {
             let location = stage.assets().sdfs.get(sdf).and_then(|sdf| sdf.tree().locate(shape, copy));
             let named = location.filter(|it| !it.path.is_empty()).map(|it| format!(" of {it}")).unwrap_or_default();
-            (stage.sdf_owners().get(index as usize).copied(), format!("SDF object {index}, shape {shape}{named}"))
+            (stage.sdf_owners().get(index).copied(), format!("SDF object {index}, shape {shape}{named}"))
         }
         other => (None, format!("{other:?}")),
     };

@@ -1,3 +1,5 @@
+use std::sync::Mutex;
+
 use wgpu::{Adapter, AdapterInfo, Backends, DeviceType, Features};
 
 use crate::{FLOOR, gaps, short_limits};
@@ -100,6 +102,9 @@ fn all_gaps(adapter: &Adapter) -> Vec<&'static str> {
 }
 
 fn enumerate() -> (wgpu::Instance, Vec<Adapter>) {
+    // NVIDIA's Vulkan driver can deadlock while several threads load it at once.
+    static LOADING: Mutex<()> = Mutex::new(());
+    let _alone = LOADING.lock();
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // Indirect draws come from our own culling pass, so checking them would only add a pass to each frame.
     descriptor.flags = wgpu::InstanceFlags::empty();

@@ -1,6 +1,7 @@
 //! The adapter that this workspace's tests draw on. It is no part of the public API.
 
 use std::io::Write;
+use std::sync::LazyLock;
 
 use crate::{Gpu, adapter_class};
 
@@ -13,6 +14,16 @@ pub fn adapter_name() -> String {
 
 /// Opens that adapter, and panics if it cannot.
 pub fn open() -> Gpu {
+    // Tests run side by side, so one stays open, and no driver is unloaded while another test loads it.
+    static FIRST: LazyLock<Gpu> = LazyLock::new(open_anew);
+    match adapter_class(&FIRST.adapter.get_info()).as_str() {
+        // The devices of one instance would share its threads.
+        "lavapipe" => open_anew(),
+        _ => reopen(&FIRST, FIRST.device.limits()),
+    }
+}
+
+fn open_anew() -> Gpu {
     Gpu::open(Some(&adapter_name()))
         .unwrap_or_else(|error| panic!("{error}\nANTUMBRA_TEST_ADAPTER names the adapter that tests draw on"))
 }

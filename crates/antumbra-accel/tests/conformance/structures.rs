@@ -167,13 +167,16 @@ fn a_tlas_is_not_traced_between_the_change_of_a_mesh_and_its_next_build() {
 }
 
 #[test]
-fn only_the_compute_tracer_on_a_device_with_subgroups_walks_in_packets() {
-    let seen = Mutex::new(Vec::new());
+fn only_the_compute_tracer_on_lavapipe_with_subgroups_walks_in_packets() {
+    let (seen, mut expected) = (Mutex::new(Vec::new()), vec![false; 2]);
     with_each_tracer(|rig| {
         rig.frame([cube(0)]);
         seen.lock().unwrap().push(rig.accel.shader().wgsl(0).contains("subgroupMin"));
     });
-    assert_eq!(seen.into_inner().unwrap(), [true, false, false]);
+    let gpu = antumbra_gpu::testing::open();
+    expected[0] = antumbra_gpu::adapter_class(&gpu.adapter.get_info()) == "lavapipe";
+    expected.extend(antumbra_gpu::testing::has_ray_queries(&gpu).then_some(false));
+    assert_eq!(seen.into_inner().unwrap(), expected);
 }
 
 #[test]
