@@ -56,7 +56,7 @@ pub(crate) struct Arguments {
     /// Write a sequence with a picture for each camera in this JSON file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["frames", "eye", "camera", "orbit", "margin", "orthographic"])]
     cameras: Option<PathBuf>,
-    /// Write these beside each picture, as <stem>.passes.exr, with the camera and the ids' names in <stem>.json
+    /// Write these beside each picture, as NAME.passes.exr, with the camera and the ids' names in NAME.json
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     passes: Vec<Pass>,
     /// Write only every Nth frame or model, from the Kth. The N shards together equal the whole
