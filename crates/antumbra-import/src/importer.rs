@@ -40,7 +40,7 @@ pub struct Importer {
     /// Above 1, it divides the limits on entities, vertices, triangles, texels and bytes: for files that are not trusted.
     pub thrift: u32,
     /// Whether a flaw in one part of a file, such as a missing image, refuses the file. Otherwise the rest is drawn, and
-    /// the flaw is one of the scene's [`warnings`](Scene::warnings).
+    /// the flaw is one of the scene's [`warnings`](crate::Scene::warnings).
     pub strict: bool,
     /// Which way is up in a model, or in those that a scene file names. Without it that is +Y, or what an FBX file says.
     pub up: Option<Up>,
