@@ -145,7 +145,8 @@ fn draw_particle(
         })],
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: &depth,
-            depth_ops: None,
+            // With `None`, wgpu 30 makes it read-only and still stores it, which the validation layers call a hazard.
+            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }),
             stencil_ops: None,
         }),
         ..Default::default()

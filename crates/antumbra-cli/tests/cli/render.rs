@@ -70,7 +70,7 @@ fn scenes_and_adapters_are_listed_one_a_line() {
     let shell = Shell::new();
     let scenes = shell.run("scenes", 0).stdout;
     assert!(scenes.lines().map(|line| line.split(' ').next().unwrap()).eq(antumbra_scenes::all().map(|it| it.name)));
-    assert!(shell.run("adapters", 0).stdout.contains("class lavapipe; tracer ray-query; gaps: none\n"));
+    assert!(shell.run("adapters", 0).stdout.contains("class lavapipe; tracer compute; gaps: none\n"));
 }
 
 #[test]
