@@ -45,7 +45,8 @@ const SCENES: &[(&str, &str)] = scenes!(
     "beadwork",
     "reading-room",
     "still-life",
-    "prism"
+    "prism",
+    "hall"
 );
 
 /// `tools/make-model` writes them.

@@ -28,17 +28,18 @@ const MODULES: [&[File]; 2] = [
         "backdrop", "brdf", "bsdf", "clip_box", "cover", "cutout", "depth", "emitter", "environment", "extra_uvs", "film", "frame", "geometry",
         "glow_ray", "guides", "intersection", "layers", "light", "light_sampling", "light_tree", "lighting", "mask",
         "material", "media", "microfacet", "motion", "palette", "path_state", "pixel", "sampling", "sdf_hit", "sdf_object", "sdf_point",
-        "sdf_trace", "shading_point", "shadow_ray", "sheen", "sky", "sky_sampling", "sobol", "srgb", "surface", "thin_film", "vertex", "wavefront"
+        "sdf_trace", "shading_point", "shadow_ray", "sheen", "signals", "sky", "sky_sampling", "sobol", "srgb", "surface", "thin_film", "vertex", "wavefront"
     ),
 ];
 
 /// By the frame's stages.
-const PASSES: [&[File]; 5] = [
+const PASSES: [&[File]; 6] = [
     files!("passes/surfaces": "cull", "visibility", "depth_pyramid", "traced_visibility", "sdf_cache", "sdf_march", "ground", "pick"),
     files!("passes/direct":
         "light_tiles", "shadow_mask", "glow", "shade", "transparency_tiles", "see_through", "inspect", "sdf_inspect"
     ),
     files!("passes/path": "generate", "extend", "march_paths", "scatter", "advance", "connect", "gather"),
+    files!("passes/realtime": "collect", "reproject", "spread", "modulate", "antialias"),
     files!("passes/outputs": "surface_outputs", "depth_output"),
     files!("passes/finish": "accumulate", "denoise", "tone_map"),
 ];

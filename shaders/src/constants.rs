@@ -147,6 +147,8 @@ pub mod frame {
         const ONE_TAP: u32 = 0x800000;
         /// In the same word, below that: this times one more than its extra set of coordinates.
         const EXTRA_SET: u32 = 0x40000;
+        /// What real-time lighting adds to a path's fields.
+        const REALTIME_FIELDS: u32 = 5;
         /// Texels along each side of the ground's shadow.
         const GROUND_SIDE: u32 = 384;
 

@@ -50,6 +50,9 @@ pub(crate) enum Switch {
     SdfStepCacheAhead,
     SdfDistanceOnly,
     SdfPruning,
+    BouncedLight,
+    Reflections,
+    TemporalAntialiasing,
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug)]
@@ -62,6 +65,7 @@ pub(crate) enum VisibilityChoice {
 #[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LightingChoice {
     Direct,
+    Realtime,
     Path,
 }
 

@@ -16,10 +16,10 @@ pub(crate) struct LightOptions {
     /// Choose the lighting, the samples and the denoiser at once; other options override it
     #[arg(long)]
     pub(crate) quality: Option<QualityChoice>,
-    /// `path` bounces light, and makes glass refract [default: the scene's, or direct]
+    /// `path` bounces light, and makes glass refract; `realtime` does most of that in each frame [default: the scene's, or direct]
     #[arg(long)]
     pub(crate) lighting: Option<LightingChoice>,
-    /// How often a path may bounce [default: the scene's, or 32]
+    /// How often a path may bounce [default: the scene's, or 32; in real time, at most 6]
     #[arg(long, value_name = "N")]
     pub(crate) bounces: Option<u8>,
     /// Dim bounced light that is over X times white; 0 leaves it alone [default: the scene's, or 10; 0 for an EXR]
@@ -39,23 +39,33 @@ pub(crate) struct LightOptions {
 impl LightOptions {
     /// Also refuses what would do nothing.
     pub(crate) fn apply(&self, effects: Effects, options: &mut Options) -> Result<()> {
-        let is_scenes = effects.lighting == Some(antumbra_import::Lighting::Path);
-        let is_usual = self.quality.map_or(is_scenes, |quality| quality != QualityChoice::Draft);
-        if !self.lighting.map_or(is_usual, |asked| asked == LightingChoice::Path) {
-            let given = [
-                ("--bounces", self.bounces.is_some()),
-                ("--clamp", self.clamp.is_some()),
-                ("--denoise", self.denoise.is_some_and(|denoiser| denoiser != DenoiseChoice::Off)),
-                ("--fstop", self.fstop.is_some()),
-                ("--focus", self.focus.is_some()),
-            ];
-            let idle = given.iter().find(|(_, is_given)| *is_given);
-            return idle.map_or(Ok(()), |(flag, _)| Err(format!("{flag} needs --lighting path").into()));
+        let usual = match (self.quality, effects.lighting) {
+            (None, Some(antumbra_import::Lighting::Realtime)) => LightingChoice::Realtime,
+            (Some(QualityChoice::Good | QualityChoice::Final), _) | (None, Some(antumbra_import::Lighting::Path)) => {
+                LightingChoice::Path
+            }
+            _ => LightingChoice::Direct,
+        };
+        let lighting = self.lighting.unwrap_or(usual);
+        let is_direct = lighting == LightingChoice::Direct;
+        let given = [
+            ("--bounces", self.bounces.is_some() && is_direct),
+            ("--clamp", self.clamp.is_some() && is_direct),
+            ("--denoise", self.denoise == Some(DenoiseChoice::Filter) && is_direct),
+            ("--denoise oidn", self.denoise == Some(DenoiseChoice::Oidn)),
+            ("--fstop", self.fstop.is_some()),
+            ("--focus", self.focus.is_some()),
+        ];
+        if let Some((flag, _)) = given.iter().find(|(_, is_given)| *is_given && lighting != LightingChoice::Path) {
+            return Err(format!("{flag} needs --lighting path").into());
+        }
+        if is_direct {
+            return Ok(());
         }
         if self.focus.is_some() && self.fstop.is_none() && effects.fstop.is_none() {
             return Err("--focus needs --fstop".into());
         }
-        options.lighting = Lighting::Path;
+        options.lighting = if lighting == LightingChoice::Path { Lighting::Path } else { Lighting::Realtime };
         let path = &mut options.path;
         let scenes = effects.bounces.map(|bounces| u8::try_from(bounces).unwrap_or(u8::MAX));
         path.bounces = self.bounces.or(scenes).unwrap_or(path.bounces);

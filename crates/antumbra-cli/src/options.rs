@@ -103,7 +103,7 @@ pub(crate) struct ShotOptions {
     /// Turn these on; soft-shadows, ambient-occlusion, sdf-glow and the step cache are off by default
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub(crate) enable: Vec<Switch>,
-    /// Turn these off
+    /// Turn these off; the last three are of real-time lighting
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub(crate) disable: Vec<Switch>,
     /// How many Moving Instances cast shadows [default: the scene's, or 10000]
@@ -239,6 +239,11 @@ impl ShotOptions {
             (Switch::Shadows, &mut options.shadows),
             (Switch::SoftShadows, &mut options.soft_shadows),
             (Switch::AmbientOcclusion, &mut options.ambient_occlusion),
+            (Switch::SoftShadows, &mut options.realtime.soft_shadows),
+            (Switch::AmbientOcclusion, &mut options.realtime.ambient_occlusion),
+            (Switch::BouncedLight, &mut options.realtime.bounced_light),
+            (Switch::Reflections, &mut options.realtime.reflections),
+            (Switch::TemporalAntialiasing, &mut options.realtime.antialiasing),
             (Switch::SdfGlow, &mut options.sdf_glow),
             (Switch::OcclusionCulling, &mut options.occlusion_culling),
             (Switch::SdfBoxes, &mut sdf.boxes),

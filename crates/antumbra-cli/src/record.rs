@@ -146,7 +146,11 @@ impl Record {
             driver: adapter.driver_info,
             backend: adapter.backend.to_string(),
             tracer: shot.renderer.tracer().name(),
-            visibility: if shot.traces_paths() || median(|it| it.is_traced.into()) > 0 { "traced" } else { "raster" },
+            visibility: if shot.traces_paths() || shot.is_realtime() || median(|it| it.is_traced.into()) > 0 {
+                "traced"
+            } else {
+                "raster"
+            },
             size: [shot.target.width(), shot.target.height()],
             samples: shot.options.samples.count(),
             frames: frames.len(),

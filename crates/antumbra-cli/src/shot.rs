@@ -1,7 +1,7 @@
 use std::time::Instant;
 
 use antumbra_data::{Camera, FrameData, Light, Orthographic};
-use antumbra_frame::{FrameStats, Lighting, Options, Renderer, SdfSteps, Settings, View};
+use antumbra_frame::{FrameStats, Lighting, Options, RenderError, Renderer, SdfSteps, Settings, View};
 use antumbra_gpu::{Gpu, Readback};
 use antumbra_import::{Effects, Scene};
 use antumbra_timing::FrameTimes;
@@ -42,6 +42,9 @@ pub(crate) struct Shot {
     asked: ShotOptions,
 }
 
+/// A way to hand a frame to a renderer.
+type Give = fn(&mut Renderer, &FrameData, &wgpu::Texture, &Options) -> std::result::Result<FrameStats, RenderError>;
+
 /// What one frame cost.
 pub(crate) struct Measured {
     /// Its `cpu_ms` starts with the world's two stages.
@@ -76,7 +79,7 @@ impl Shot {
         settings.dynamic_capacity =
             asked.dynamic_capacity.or(scene.dynamic_capacity).unwrap_or(settings.dynamic_capacity);
         // A path finds only what is in a TLAS.
-        if options.lighting == Lighting::Path && asked.dynamic_capacity.is_none() {
+        if options.lighting != Lighting::Direct && asked.dynamic_capacity.is_none() {
             settings.dynamic_capacity = settings.dynamic_capacity.max(scene.stage.world().entity_count().min(1 << 20));
         }
         settings.timing = timing == Timing::On;
@@ -107,6 +110,9 @@ impl Shot {
         (self.options.transparent_background, self.scene.stage.viewpoint_mut().exposure) = (true, metering::STOPS);
         (self.options.path.samples, self.options.path.clamp) = (metering::PATHS, 0.0);
         let ground = self.scene.stage.viewpoint_mut().sky.ground_shadow.take();
+        if self.is_realtime() {
+            (self.options.lighting, self.options.path.bounces) = (Lighting::Path, self.options.path.bounces.min(6));
+        }
         let radiances = self.measure()?;
         // What glows is as bright as it is, whatever its colour.
         let glows = self.stage().assets().materials.iter().any(|(_, material)| material.emissive.max_element() > 0.0);
@@ -126,16 +132,21 @@ impl Shot {
 
     /// Submits the frame with this number. Frame 0 is at `--time`.
     pub(crate) fn submit(&mut self, number: i64) -> Result<Measured> {
-        self.take_in(number, true)
+        self.take_in(number, |renderer, frame, target, options| renderer.render(frame, target, options))
     }
 
     /// Takes a frame in without drawing it, so that those after it are exactly as if it had been drawn.
     pub(crate) fn skip(&mut self, number: i64) -> Result<()> {
-        self.take_in(number, false)?;
+        self.take_in(number, |renderer, frame, _, options| renderer.skip(frame, options))?;
         Ok(antumbra_gpu::wait(&self.gpu.device, None)?)
     }
 
-    fn take_in(&mut self, number: i64, is_drawn: bool) -> Result<Measured> {
+    /// Takes a frame in for viewports, and leaves the picture's own history alone.
+    pub(crate) fn update(&mut self, number: i64) -> Result<()> {
+        self.take_in(number, |renderer, frame, _, options| renderer.update(frame, options)).map(drop)
+    }
+
+    fn take_in(&mut self, number: i64, give: Give) -> Result<Measured> {
         let view = self.views.get(number.max(0) as usize).copied();
         let number = if view.is_some() { 0.0 } else { number as f64 } + self.subframe;
         let seconds = self.asked.seconds_at(self.scene.golden_time, number);
@@ -154,10 +165,7 @@ impl Shot {
         self.camera = frame.camera;
         let world_ms =
             [("tick", ticked - start), ("prepare", ticked.elapsed())].map(|(it, took)| (it, took.as_secs_f64() * 1e3));
-        let stats = match is_drawn {
-            true => self.renderer.render(frame, &self.target, &self.options),
-            false => self.renderer.skip(frame, &self.options),
-        };
+        let stats = give(&mut self.renderer, frame, &self.target, &self.options);
         let file = self.scene.files.first().map(|file| file.display());
         let mut stats = stats.map_err(|error| file.map_or(error.to_string(), |file| format!("{file}: {error}")))?;
         let allocations = allocations() - allocations_before;
@@ -190,6 +198,10 @@ impl Shot {
 
     pub(crate) fn traces_paths(&self) -> bool {
         self.options.lighting == Lighting::Path && self.options.view == View::Lit
+    }
+
+    pub(crate) fn is_realtime(&self) -> bool {
+        self.options.lighting == Lighting::Realtime && self.options.view == View::Lit
     }
 
     pub(crate) fn focus(&self) -> DVec3 {

@@ -37,6 +37,7 @@ impl Still {
         let (by_quality, is_scenes_path) =
             (shot.asked().light.samples(), shot.effects().lighting == Some(antumbra_import::Lighting::Path));
         let usual = match shot.traces_paths() {
+            false if shot.is_realtime() => FRAMES,
             true if self.time_limit.is_some() && self.shutter == 0.0 && by_quality.is_none() => u16::MAX,
             // A number that was chosen for soft shadows says nothing of paths.
             true => by_quality.or(scenes.filter(|_| is_scenes_path)).unwrap_or(PATHS),
@@ -52,6 +53,9 @@ impl Still {
 
     /// Tells `step` of the samples as they are added, and returns what the first cost.
     pub(crate) fn draw(&self, shot: &mut Shot, number: i64, step: impl Fn(u16)) -> Result<Measured> {
+        if shot.is_realtime() {
+            return self.draw_in_real_time(shot, number, step);
+        }
         let (options, wanted, start) = (shot.options, self.samples(shot), Instant::now());
         let moment = |done: u16| self.shutter * (f64::from(done) + 0.5) / f64::from(wanted);
         (shot.options.accumulate, shot.options.path.denoise, shot.subframe) = (false, false, moment(0));
@@ -85,6 +89,24 @@ impl Still {
         }
         (shot.options, shot.subframe) = (options, 0.0);
         Ok(first)
+    }
+
+    /// A first picture, or one after a cut, follows frames of its own moment. Any other follows the picture before it.
+    fn draw_in_real_time(&self, shot: &mut Shot, number: i64, step: impl Fn(u16)) -> Result<Measured> {
+        let (wanted, start, mut done) = (self.samples(shot), Instant::now(), 1);
+        if self.shutter > 0.0 {
+            return Err("--shutter needs --lighting direct or path".into());
+        }
+        if number == 0 || !shot.views.is_empty() {
+            shot.renderer.reset_history();
+            while done < wanted && self.time_limit.is_none_or(|limit| start.elapsed() < limit) {
+                shot.draw(number)?;
+                done += 1;
+                step(1);
+            }
+        }
+        step(wanted - done + 1);
+        shot.draw(number)
     }
 
     fn denoise(&self, shot: &mut Shot, number: i64, is_wanted: bool) -> Result<()> {

@@ -284,7 +284,11 @@ impl Engine {
             dynamic_builds: (after.dynamic_builds - before.dynamic_builds) as u32,
             is_compacting: after.is_compacting,
             is_traced: view.data.is_traced,
-            path_samples: if framing.options.traces_paths() { framing.accumulated_after() } else { 0 },
+            path_samples: if framing.options.traces_paths() && !framing.options.is_realtime() {
+                framing.accumulated_after()
+            } else {
+                0
+            },
             compiled_pipelines: self.pipelines.compiled() - meter.compiled,
             uploaded_bytes: meter.uploaded + after.uploaded_bytes - before.uploaded_bytes,
             gpu_memory_bytes: self.scene.memory_bytes() + view.memory_bytes() + after.memory_bytes,

@@ -48,7 +48,7 @@ pub use antumbra_accel::Tracer;
 pub use antumbra_sdf::{StepCache, Techniques};
 pub use antumbra_timing::FrameTimes;
 pub use error::RenderError;
-pub use options::{Lighting, Options, PathOptions, Samples, ToneMapping, View, Visibility};
+pub use options::{Lighting, Options, PathOptions, RealtimeOptions, Samples, ToneMapping, View, Visibility};
 pub use outputs::{Output, Precision};
 pub use passes::surfaces::pick::{Pick, Picked};
 pub use path_picture::PathPicture;

@@ -13,6 +13,8 @@ pub struct Options {
     pub lighting: Lighting,
     /// How paths are traced, if they are.
     pub path: PathOptions,
+    /// What real-time lighting does, if that is chosen.
+    pub realtime: RealtimeOptions,
     /// What the picture shows.
     pub view: View,
     /// How the lit view's radiance becomes bytes.
@@ -43,6 +45,7 @@ impl Default for Options {
             visibility: Visibility::Auto,
             lighting: Lighting::Direct,
             path: PathOptions::default(),
+            realtime: RealtimeOptions::default(),
             view: View::Lit,
             tone_mapping: ToneMapping::PbrNeutral,
             transparent_background: false,
@@ -58,8 +61,13 @@ impl Default for Options {
 }
 
 impl Options {
+    /// In real time or not.
     pub(crate) fn traces_paths(&self) -> bool {
-        self.lighting == Lighting::Path && self.view == View::Lit
+        self.lighting != Lighting::Direct && self.view == View::Lit
+    }
+
+    pub(crate) fn is_realtime(&self) -> bool {
+        self.lighting == Lighting::Realtime && self.view == View::Lit
     }
 }
 
@@ -84,6 +92,32 @@ pub enum Lighting {
     /// By every way that it can, through path tracing. Shadows are always cast and always true to a light's size, and all that
     /// glows is a light, whatever the other options say. It is noisy until frames are [accumulated](Options::accumulate).
     Path,
+    /// By one short path for each pixel or each few, and the frames before. Give it every frame: a view keeps its history until
+    /// its size or its options change, or it is [reset](crate::Renderer::reset_history). It follows [`PathOptions`]' `clamp` and
+    /// `denoise`, and its `bounces` up to 6.
+    Realtime,
+}
+
+/// The effects of real-time lighting. All are on by default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RealtimeOptions {
+    /// Whether matte surfaces light each other. It needs the next.
+    pub bounced_light: bool,
+    /// Whether anything shuts out the sky's light from them.
+    pub ambient_occlusion: bool,
+    /// Whether smooth surfaces reflect the scene, and not only the sky.
+    pub reflections: bool,
+    /// Whether a light's radius softens its shadows.
+    pub soft_shadows: bool,
+    /// Whether edges are smoothed over time. Without that, even a large picture has a path for each pixel.
+    pub antialiasing: bool,
+}
+
+impl Default for RealtimeOptions {
+    fn default() -> Self {
+        Self { bounced_light: true, ambient_occlusion: true, reflections: true, soft_shadows: true, antialiasing: true }
+    }
 }
 
 /// How paths are traced.

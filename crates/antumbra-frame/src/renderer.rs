@@ -215,6 +215,12 @@ impl Renderer {
         })
     }
 
+    /// Makes the next [`render`](Self::render) forget the frames before it, as real-time lighting should at a cut.
+    pub fn reset_history(&mut self) {
+        self.view.start_over();
+        self.is_view_current = false;
+    }
+
     /// What a ray through `point` of the last [rendered](Self::render) picture meets first, in pixels from its top left corner.
     /// Back faces count, and Moving Instances that were left out do not. A frame that was taken in but not rendered leaves
     /// nothing to pick. It waits for the GPU.

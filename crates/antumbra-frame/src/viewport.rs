@@ -57,6 +57,11 @@ impl Viewport {
         self.size.into()
     }
 
+    /// Makes its next picture forget those before it, as real-time lighting should at a cut. The camera then shows no motion.
+    pub fn reset_history(&mut self) {
+        self.state.start_over();
+    }
+
     /// An image that it was made with. It stays the same texture.
     pub fn output(&self, output: Output) -> Option<&Texture> {
         self.images.iter().find(|(kind, _)| *kind == output).map(|(_, texture)| texture)

@@ -72,6 +72,8 @@ pub enum Lighting {
     Direct,
     /// Path tracing.
     Path,
+    /// Few paths, and the frames before.
+    Realtime,
 }
 
 impl Visibility {
@@ -91,6 +93,7 @@ impl Lighting {
         match self {
             Self::Direct => "direct",
             Self::Path => "path",
+            Self::Realtime => "realtime",
         }
     }
 }
@@ -107,7 +110,7 @@ impl TryFrom<String> for Lighting {
     type Error = String;
 
     fn try_from(word: String) -> Result<Self, String> {
-        choose("lighting", &word, [Self::Direct, Self::Path], Self::name)
+        choose("lighting", &word, [Self::Direct, Self::Realtime, Self::Path], Self::name)
     }
 }
 

@@ -75,4 +75,6 @@ pub enum Lighting {
     Direct,
     /// By path tracing, so that light bounces.
     Path,
+    /// By few paths and the frames before, so that light bounces in real time.
+    Realtime,
 }

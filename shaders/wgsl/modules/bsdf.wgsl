@@ -57,6 +57,12 @@ fn bsdf_of(material: Material, normals: mat2x3f, geometric_normal: vec3f, wo: ve
     weights.sheet = mean_of(brdf.transmitted);
     rough.sheet = f32(material.roughness * sqrt(material.frosting) >= LEAST_ROUGHNESS);
 #endif
+#ifdef REALTIME
+    // A sharp reflection cannot borrow from its neighbours, so it needs more samples than its light alone earns.
+    let least = 0.35 * weights.diffuse;
+    weights.specular = max(weights.specular, least * f32(material.roughness < 0.3 && weights.specular > 0.0));
+    weights.coat = max(weights.coat, least * f32(material.clearcoat_roughness < 0.3 && weights.coat > 0.0));
+#endif
     rough.glass = rough.specular * f32(abs(eta - 1.0) > 1e-3);
     let scale = 1.0 / max(weights.diffuse + weights.specular + weights.coat + weights.sheet + weights.glass + weights.translucent, 1e-18);
     let probabilities = Lobes(

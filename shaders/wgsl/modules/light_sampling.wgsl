@@ -9,7 +9,7 @@
     NO_NODE, ball_that_owns, choose_leaf, emitter_index, emitter_kind, importance, leaf_probability, light_tree, node_after,
 }
 #import antumbra::sampling::TAU
-#import antumbra::sky::background
+#import antumbra::sky::{background, blurred_sky}
 #import antumbra::sky_sampling::{sample_sky, sky_pdf}
 
 struct LightTotals {
@@ -52,7 +52,20 @@ fn class_probabilities(receiver: Receiver) -> vec3f {
 #ifdef LIGHT_TREE
     weights.z = min(importance(light_tree[0], receiver.position, receiver.normal), 1e30);
 #endif
+#ifdef REALTIME
+    // One shadow ray must make clean shadows, so it leaves the sky to the bounce wherever there is other light.
+    weights.x *= f32(weights.y + weights.z < 0.1 * weights.x);
+#endif
     return sqrt(weights) / max(dot(sqrt(weights), vec3f(1.0)), 1e-18);
+}
+
+// In real time a panorama's sun is a light, as in direct lighting, and so is left out here.
+fn sky_toward(direction: vec3f) -> vec3f {
+#ifdef REALTIME
+    return blurred_sky(direction, 0.0);
+#else
+    return background(direction);
+#endif
 }
 
 fn share_before_sun(sun: u32) -> f32 {
@@ -74,6 +87,7 @@ struct LightSample {
     probability: f32,
     // The node, if it is a ball around a glowing SDF.
     ball: u32,
+    is_sky: bool,
 }
 
 fn sample_leaf(receiver: Receiver, u: vec3f) -> LightSample {
@@ -81,7 +95,7 @@ fn sample_leaf(receiver: Receiver, u: vec3f) -> LightSample {
     let node = light_tree[leaf.node];
 #ifdef GLOW
     if emitter_kind(node) == BALL_EMITTER {
-        return LightSample(sample_ball(node.centre - receiver.position, node.radius, u.xy), leaf.probability, leaf.node);
+        return LightSample(sample_ball(node.centre - receiver.position, node.radius, u.xy), leaf.probability, leaf.node, false);
     }
 #endif
 #ifdef EMISSIVE_TRIANGLES
@@ -89,10 +103,10 @@ fn sample_leaf(receiver: Receiver, u: vec3f) -> LightSample {
         let run = emissive_runs[emitter_index(node)];
         let along = u.x * f32(run.count);
         let arrival = sample_triangle(run.slot, run.first + min(u32(along), run.count - 1u), receiver.position, vec2f(fract(along), u.y));
-        return LightSample(arrival, leaf.probability / f32(run.count), NO_NODE);
+        return LightSample(arrival, leaf.probability / f32(run.count), NO_NODE, false);
     }
 #endif
-    return LightSample(sample_lamp(lights[emitter_index(node)], receiver.position, u.xy), leaf.probability, NO_NODE);
+    return LightSample(sample_lamp(lights[emitter_index(node)], receiver.position, u.xy), leaf.probability, NO_NODE, false);
 }
 
 fn sample_light(receiver: Receiver, u: vec3f) -> LightSample {
@@ -100,11 +114,11 @@ fn sample_light(receiver: Receiver, u: vec3f) -> LightSample {
     if u.z < classes.x {
         let direction = sample_sky(receiver.normal, vec3f(u.xy, u.z / classes.x));
         let pdf = sky_pdf(receiver.normal, direction);
-        return LightSample(Arrival(direction, FAR, background(direction), pdf), classes.x * f32(pdf > 0.0), NO_NODE);
+        return LightSample(Arrival(direction, FAR, sky_toward(direction), pdf), classes.x * f32(pdf > 0.0), NO_NODE, true);
     }
     if u.z < classes.x + classes.y {
         let sun = choose_sun((u.z - classes.x) / classes.y);
-        return LightSample(sample_sun(lights[sun], u.xy), classes.y * (lights[sun].spare - share_before_sun(sun)), NO_NODE);
+        return LightSample(sample_sun(lights[sun], u.xy), classes.y * (lights[sun].spare - share_before_sun(sun)), NO_NODE, false);
     }
 #ifdef LIGHT_TREE
     var sample = sample_leaf(receiver, vec3f(u.xy, (u.z - classes.x - classes.y) / max(classes.z, 1e-18)));
@@ -120,7 +134,7 @@ fn sample_light(receiver: Receiver, u: vec3f) -> LightSample {
 // From the sky and the suns.
 fn distant_radiance(origin: Receiver, direction: vec3f, pdf: f32) -> vec3f {
     let classes = class_probabilities(origin);
-    var sum = background(direction) * power_heuristic(pdf, classes.x * sky_pdf(origin.normal, direction));
+    var sum = sky_toward(direction) * power_heuristic(pdf, classes.x * sky_pdf(origin.normal, direction));
     for (var sun = 0u; sun < light_totals.sun_count; sun++) {
         let arrival = sun_along(lights[sun], direction);
         sum += arrival.radiance * power_heuristic(pdf, classes.y * (lights[sun].spare - share_before_sun(sun)) * arrival.pdf);

@@ -5,14 +5,14 @@
 #import antumbra::vertex::Vertex
 
 // A position from this frame's eye, times this, is the last picture's x, y and w.
-@group(0) @binding(38) var<uniform> previous_view: mat3x4f;
+@group(0) @binding(50) var<uniform> previous_view: mat3x4f;
 // By slot. An instance that is new has a basis of zeros.
-@group(0) @binding(39) var<storage> previous_instances: array<Instance>;
+@group(0) @binding(51) var<storage> previous_instances: array<Instance>;
 // For each mesh that has taken a new shape, one more than the index at which its old vertices start. Otherwise 0.
-@group(0) @binding(40) var<storage> previous_shapes: array<u32>;
-@group(0) @binding(41) var<storage> previous_vertices: array<Vertex>;
+@group(0) @binding(52) var<storage> previous_shapes: array<u32>;
+@group(0) @binding(53) var<storage> previous_vertices: array<Vertex>;
 // For each SDF object, a position times this is where that point of it was.
-@group(0) @binding(42) var<storage> sdf_motions: array<mat3x4f>;
+@group(0) @binding(54) var<storage> sdf_motions: array<mat3x4f>;
 
 fn previous_corners(instance: Instance, triangle: u32) -> mat3x3f {
     if instance.mesh >= arrayLength(&previous_shapes) || previous_shapes[instance.mesh] == 0u {

@@ -26,6 +26,8 @@ const TWO_SIDED: u32 = 8u;
 const SPECTRAL: u32 = 16u;
 // There is a plain backdrop, and the path has only gone through clear glass.
 const SEES_BACKDROP: u32 = 32u;
+// In real time: the path left its site by a narrow lobe.
+const GLOSSY: u32 = 64u;
 
 struct PathHit {
     // An object, and a triangle with its barycentrics; or an SDF's two materials, its normal and its blend.
@@ -58,6 +60,8 @@ struct ShadowRay {
     ball: u32,
     from_eye: vec3f,
     rise: f32,
+    // Which of the path's fields takes the light.
+    field: u32,
 }
 
 const RAY_FIELD: u32 = 0u;
@@ -66,6 +70,12 @@ const STATE_FIELD: u32 = 5u;
 // The radiance so far, and then the opacity and the unlit share.
 const RESULT_FIELD: u32 = 8u;
 const GUIDES_FIELD: u32 = PATH_FIELDS - 1u;
+// In real time the result has only what glows, and the guides are a site. These have the three signals, and where that site is.
+const DIRECT_FIELD: u32 = PATH_FIELDS;
+const DIFFUSE_FIELD: u32 = PATH_FIELDS + 1u;
+const GLOSSY_FIELD: u32 = PATH_FIELDS + 2u;
+const SITE_HIT_FIELD: u32 = PATH_FIELDS + 3u;
+const SITE_POSITION_FIELD: u32 = PATH_FIELDS + 4u;
 
 @group(0) @binding(41) var<storage, read_write> paths: array<vec4u>;
 @group(0) @binding(42) var<storage, read_write> shadow_rays: array<vec4u>;
@@ -138,11 +148,13 @@ fn load_shadow_ray(entry: u32) -> ShadowRay {
     let way = bitcast<vec4f>(shadow_rays[batch.path_count + entry]);
     let light = shadow_rays[2u * batch.path_count + entry];
     let for_sdfs = bitcast<vec4f>(shadow_rays[(SHADOW_RAY_FIELDS - 1u) * batch.path_count + entry]);
-    return ShadowRay(bitcast<vec3f>(start.xyz), start.w, way.xyz, way.w, bitcast<vec3f>(light.xyz), light.w, for_sdfs.xyz, for_sdfs.w);
+    return ShadowRay(
+        bitcast<vec3f>(start.xyz), start.w >> 4u, way.xyz, way.w, bitcast<vec3f>(light.xyz), light.w, for_sdfs.xyz, for_sdfs.w, start.w % 16u,
+    );
 }
 
 fn store_shadow_ray(entry: u32, ray: ShadowRay) {
-    shadow_rays[entry] = with_word(ray.origin, ray.path);
+    shadow_rays[entry] = with_word(ray.origin, ray.path << 4u | ray.field);
     shadow_rays[batch.path_count + entry] = with_float(ray.direction, ray.t_max);
     shadow_rays[2u * batch.path_count + entry] = with_word(ray.radiance, ray.ball);
 #ifdef SDFS
@@ -155,12 +167,12 @@ fn set_coverage(path: u32, opacity: f32, unlit: f32) {
 }
 
 // Adds light that has been scattered at `depth` surfaces. What is not a number is dropped.
-fn gain_light(path: u32, radiance: vec3f, depth: u32) {
+fn gain_light(path: u32, field: u32, radiance: vec3f, depth: u32) {
     let is_finite = all((bitcast<vec3u>(radiance) & vec3u(0x7fffffffu)) < vec3u(0x7f800000u));
     let peak = max(radiance.r, max(radiance.g, radiance.b));
     if is_finite && peak > 0.0 {
-        let so_far = load_field(path, RESULT_FIELD);
+        let so_far = load_field(path, field);
         let clamped = max(radiance, vec3f()) * min(select(1e30, batch.brightest, depth > 1u) / peak, 1.0);
-        store_field(path, RESULT_FIELD, with_word(bitcast<vec3f>(so_far.xyz) + clamped, so_far.w));
+        store_field(path, field, with_word(bitcast<vec3f>(so_far.xyz) + clamped, so_far.w));
     }
 }

@@ -1,7 +1,6 @@
 // A batch of paths, and the queues through which the kernels hand them on (Laine and others, "Megakernels Considered
 // Harmful", 2013). A path keeps its number in the batch, and all its samples follow from that. So the order of a queue, which
 // differs from run to run, changes nothing.
-#import antumbra::frame::frame
 #import antumbra::sampling::hash
 #import antumbra::sobol::sobol_sample
 
@@ -14,6 +13,9 @@ struct Batch {
     bounces: u32,
     // The most radiance that a path brings after a bounce.
     brightest: f32,
+    // In real time a pixel here is a cell of the picture, with this many of its pixels along each side.
+    stride: u32,
+    width: u32,
 }
 
 struct Queues {
@@ -42,7 +44,7 @@ fn queue_again(path: u32) {
 
 fn pixel_of_path(path: u32) -> vec2u {
     let index = batch.first_pixel + path / batch.samples;
-    return vec2u(index % frame.size.x, index / frame.size.x);
+    return vec2u(index % batch.width, index / batch.width);
 }
 
 // The decisions that a path makes at each depth.

@@ -7,7 +7,7 @@ use std::path::Path;
 use antumbra_accel::{Accel, Entry, MeshKey, Settings, Tracer};
 use antumbra_data::{Camera, Instance, LightKind, Mesh, Pose, Slot, shapes};
 use antumbra_gpu::Gpu;
-use antumbra_import::{Importer, Scene};
+use antumbra_import::Scene;
 use glam::{DVec3, Mat3, Vec2, Vec3};
 
 use crate::Result;
@@ -40,11 +40,7 @@ impl Field {
         if name == "spheres" {
             return Self::spheres();
         }
-        let (path, importer) = (Path::new(name), Importer::default());
-        let scene = match path.extension() {
-            Some(_) => importer.open(path)?,
-            None => importer.open_with(&path.with_extension("ron"), &antumbra_scenes::read)?,
-        };
+        let (path, scene) = (Path::new(name), crate::open_scene(name)?);
         let (store, seconds) = (&scene.stage.assets().meshes, scene.golden_time);
         let mut meshes = vec![None; store.index_limit()];
         store.iter().for_each(|(id, mesh)| meshes[id.index()] = Some(mesh.clone()));

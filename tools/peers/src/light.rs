@@ -20,7 +20,7 @@ use crate::{Result, export, heading, run};
 /// A model's name, the eye, the target, the field of view, and the radiance of an even sky.
 type Case = (&'static str, [f64; 3], [f64; 3], f64, f32);
 
-const CASES: [Case; 3] = [
+pub(crate) const CASES: [Case; 3] = [
     ("box", [0.0, 1.0, 3.7], [0.0, 1.0, 0.0], 40.0, 0.0),
     ("box-balls", [0.0, 1.0, 3.7], [0.0, 1.0, 0.0], 40.0, 0.0),
     ("living-room", [5.105, 0.731, -2.318], [4.143, 0.805, -2.054], 58.7, 1.0),

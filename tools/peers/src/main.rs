@@ -15,12 +15,14 @@ mod plots;
 mod race;
 mod ray_sets;
 mod rays;
+mod realtime;
 mod referee;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use antumbra_gpu::Gpu;
+use antumbra_import::{Importer, Scene};
 use clap::{Parser, Subcommand};
 use glam::UVec2;
 
@@ -65,6 +67,15 @@ enum Table {
     Commands { model: PathBuf },
     /// Path tracing: the time to an equal error, beside Mitsuba or Cycles
     Light(light::Arguments),
+    /// Real-time lighting: its error against the path tracer, how soon it follows a change, and its flicker
+    Realtime {
+        /// Reference scenes' names, or files
+        #[arg(required = true)]
+        scenes: Vec<String>,
+        /// Paths in each pixel of the reference
+        #[arg(long, default_value_t = 1024, value_parser = clap::value_parser!(u16).range(1..))]
+        samples: u16,
+    },
     /// A frame's cost against instances, movers, lights and pixels, as a table and an SVG
     Plots { output: PathBuf },
 }
@@ -96,6 +107,7 @@ fn print_table(Arguments { table, adapter, size, rounds }: &Arguments) -> Result
         Table::Builds { scenes } => builds::table(&gpu, scenes, *size, rounds),
         Table::Commands { model } => commands::table(model, rounds, &info.name),
         Table::Light(arguments) => light::table(&gpu, arguments, *size),
+        Table::Realtime { scenes, samples } => realtime::table(&gpu, scenes, *size, *samples),
         Table::Plots { output } => plots::table(output, *size, rounds, &info.name),
     }
 }
@@ -112,6 +124,15 @@ fn open(adapter: Option<&str>) -> Result<Gpu> {
         ..Default::default()
     }))?;
     Ok(gpu)
+}
+
+/// A file, or a reference scene.
+fn open_scene(name: &str) -> Result<Scene> {
+    let (path, importer) = (Path::new(name), Importer::default());
+    Ok(match path.extension() {
+        Some(_) => importer.open(path)?,
+        None => importer.open_with(&path.with_extension("ron"), &antumbra_scenes::read)?,
+    })
 }
 
 /// Starts a Markdown table.

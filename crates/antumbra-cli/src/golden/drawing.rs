@@ -60,8 +60,11 @@ impl Drawing<'_> {
             Visibility::Traced => VisibilityChoice::Traced,
             _ => VisibilityChoice::Raster,
         };
-        let lighting =
-            lighting.map(|asked| if asked == Lighting::Path { LightingChoice::Path } else { LightingChoice::Direct });
+        let lighting = lighting.map(|asked| match asked {
+            Lighting::Path => LightingChoice::Path,
+            Lighting::Realtime => LightingChoice::Realtime,
+            _ => LightingChoice::Direct,
+        });
         ShotOptions {
             size: Some(size),
             time,

@@ -71,7 +71,7 @@ pub(crate) struct Arguments {
     /// Take a folder's subfolders too
     #[arg(long)]
     recursive: bool,
-    /// Make each picture the mean of this many [default: 64 paths; 32 with soft-shadows, ambient-occlusion or sdf-glow, or else 1]
+    /// Make each picture the mean of this many [default: 64 paths; 32 frames before a real-time picture; 32 with soft-shadows, ambient-occlusion or sdf-glow, or else 1]
     #[arg(long, value_name = "N")]
     accumulate: Option<NonZeroU16>,
     /// Stop adding samples to a picture after this long. Without --accumulate, paths go on until then

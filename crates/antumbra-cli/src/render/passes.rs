@@ -104,7 +104,7 @@ impl Passes {
     /// For motion it goes back a frame first, so that it never matters which frames were drawn.
     pub(super) fn take(&mut self, shot: &mut Shot, number: i64) -> Result<Taken> {
         for number in number - i64::from(self.wanted.contains(&Pass::Motion))..=number {
-            shot.skip(number)?;
+            shot.update(number)?;
             // In this view glass is a surface too, and so is what is blended by a half or more.
             let mut options: Options = shot.options;
             (options.view, options.samples, options.occlusion_culling) = (View::Albedo, Samples::One, false);

@@ -81,7 +81,12 @@ fn draw_all(
     for number in 0..wanted.iter().rposition(|&it| it).map_or(0, |last| last as i64 + 1) {
         check_heard()?;
         if !wanted[number as usize] {
-            shot.skip(number)?;
+            // In real time each frame is lit by those before it, so none can be left out.
+            if shot.is_realtime() && shot.views.is_empty() {
+                still.draw(shot, number, drop).map(drop)
+            } else {
+                shot.skip(number)
+            }?;
             continue;
         }
         let start = Instant::now();

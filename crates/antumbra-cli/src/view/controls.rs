@@ -20,7 +20,7 @@ Controls:
   space, left, right    pause, and scrub by a tenth of a second
   1 to 9                the views, in the order of --view
   F1 to F12             the switches, in the order of --enable
-  L                     direct lighting or paths
+  L                     direct, real-time or path lighting
   drop a file           open it
   P                     write <scene>-0000.png, or the next free name
   escape                quit

@@ -143,14 +143,15 @@ impl Viewer {
         }
     }
 
-    /// Between direct lighting and paths, which refine only while it is paused.
+    /// From direct lighting to real time to paths, which refine only while it is paused.
     pub(super) fn switch_lighting(&mut self) -> Result<()> {
-        let (lighting, rest) = match self.shot.options.lighting {
-            Lighting::Path => (LightingChoice::Direct, LightOptions::default()),
-            _ => (LightingChoice::Path, self.path_options),
+        let (lighting, rest) = match self.shot.options_for(&self.asked)?.lighting {
+            Lighting::Direct => (LightingChoice::Realtime, LightOptions::default()),
+            Lighting::Realtime => (LightingChoice::Path, self.path_options),
+            _ => (LightingChoice::Direct, LightOptions::default()),
         };
         self.asked.light = LightOptions { lighting: Some(lighting), ..rest };
-        (self.is_playing, self.settled) = (self.is_playing && lighting == LightingChoice::Direct, 0);
+        (self.is_playing, self.settled) = (self.is_playing && lighting != LightingChoice::Path, 0);
         say(format_args!("--lighting {}", name_of(&lighting)))
     }
 

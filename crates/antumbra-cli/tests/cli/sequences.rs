@@ -37,3 +37,17 @@ fn a_turntable_goes_once_around_the_target() {
     shell.run("diff a.png a-0001.png", 0);
     shell.run("diff a.png a-0003.png", 1);
 }
+
+#[test]
+fn a_shard_of_a_real_time_sequence_equals_the_whole() {
+    let shell = Shell::new();
+    shell.write("a.ron", SCENE);
+    let render = |more: &str| {
+        shell.run(&format!("render a.ron --size 64x36 --frames 4 --lighting realtime --accumulate 3 {more}"), 0)
+    };
+    render("-o whole.png");
+    assert_eq!(render("--shard 2/2").stdout, "a-0001.png\na-0003.png\n");
+    assert!(
+        [1, 3].iter().all(|it| shell.bytes(&format!("a-000{it}.png")) == shell.bytes(&format!("whole-000{it}.png")))
+    );
+}

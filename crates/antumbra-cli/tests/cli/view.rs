@@ -90,8 +90,8 @@ fn the_viewer_follows_the_mouse_the_keys_the_window_and_the_file() {
     wait_until(|| screenshot(&mut viewer).pixels().any(|it| it[0] != 128));
     shell.write("b.obj", "nothing");
     title_has("b.obj");
-    xdotool("key l l");
-    assert_eq!([viewer.next_line(), viewer.next_line()], ["--lighting path", "--lighting direct"]);
+    xdotool("key l l l");
+    assert_eq!([(); 3].map(|()| viewer.next_line()), ["--lighting realtime", "--lighting path", "--lighting direct"]);
     shell.write("a.ron", "(version: 1)");
 
     xdotool("key space");

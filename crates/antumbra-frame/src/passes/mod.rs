@@ -1,10 +1,11 @@
-//! The frame, in four stages: surfaces, lighting (`direct` or `path`), finish and outputs. Each stage is a folder, and each
+//! The frame, in four stages: surfaces, lighting (`direct`, `realtime` or `path`), finish and outputs. Each stage is a folder, and each
 //! pass in it is a file that has a namesake under `shaders/wgsl/passes/`.
 
 mod direct;
 pub(crate) mod finish;
 mod outputs;
 pub(crate) mod path;
+mod realtime;
 pub(crate) mod surfaces;
 
 use self::finish::Film;
@@ -19,6 +20,11 @@ pub(crate) fn frame(recorder: &mut Recorder, request: &Request) -> Result<Option
     }
     let ground = when(recorder, Switch::Ground, surfaces::ground::ground)?;
     let (film, surfaces) = match request.picture {
+        Some(picture) if recorder.options.is_realtime() => {
+            let film = realtime::light(recorder, &ground)?;
+            finish::tone_map::tone_map(recorder, &film, picture)?;
+            (Some(film), None)
+        }
         Some(picture) if recorder.options.traces_paths() => {
             let means = path::trace_paths(recorder, &ground)?;
             if recorder.options.path.denoise {

@@ -57,6 +57,11 @@ switches! {
     IdOutput "ID_OUTPUT",
     MotionOutput "MOTION_OUTPUT",
     Path "PATH",
+    Realtime "REALTIME",
+    NoBounces "NO_BOUNCES",
+    NoOcclusion "NO_OCCLUSION",
+    NoReflections "NO_REFLECTIONS",
+    Filtered "FILTERED",
     Primary "PRIMARY",
     Sheets "SHEETS",
     Volumes "VOLUMES",
@@ -128,6 +133,11 @@ impl Variant {
             .with(Switch::StepCache, has_cache)
             .with(Switch::CacheAhead, has_cache && options.sdf.step_cache == StepCache::Ahead)
             .with(Switch::Path, is_path)
+            .with(Switch::Realtime, options.is_realtime())
+            .with(Switch::NoBounces, options.is_realtime() && !options.realtime.bounced_light)
+            .with(Switch::NoOcclusion, options.is_realtime() && !options.realtime.ambient_occlusion)
+            .with(Switch::NoReflections, options.is_realtime() && !options.realtime.reflections)
+            .with(Switch::Filtered, options.is_realtime() && options.path.denoise)
             .with(Switch::Sheets, is_path && traits.has_sheets)
             .with(Switch::Volumes, is_path && traits.has_volumes)
             .with(Switch::LightTree, emitters.leaves > 0)

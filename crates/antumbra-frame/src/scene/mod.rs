@@ -9,6 +9,7 @@ pub(crate) mod materials;
 mod meshes;
 mod mipmaps;
 mod panoramas;
+mod revisions;
 mod sdf_object;
 mod sdf_trees;
 mod sky_table;
@@ -30,6 +31,7 @@ use self::materials::Materials;
 use self::meshes::Meshes;
 pub(crate) use self::meshes::{GpuVertex, MeshPages};
 use self::panoramas::Panoramas;
+pub(crate) use self::revisions::Revisions;
 pub(crate) use self::sdf_object::GpuSdfObject;
 pub(crate) use self::sdf_trees::SdfCode;
 use self::sdf_trees::SdfTrees;
@@ -44,8 +46,7 @@ use crate::{Options, View};
 pub(crate) struct Scene {
     /// What has been uploaded.
     pub(crate) assets: Assets,
-    /// Grows with each frame that may have changed a surface.
-    pub(crate) revision: u64,
+    pub(crate) revisions: Revisions,
     pub(crate) camera: Camera,
     pub(crate) exposure: f32,
     pub(crate) sky: Sky,
@@ -78,7 +79,7 @@ impl Scene {
     pub(crate) fn new(device: &Device, queue: &Queue) -> Result<Self> {
         Ok(Self {
             assets: Assets::default(),
-            revision: 0,
+            revisions: Revisions::default(),
             camera: Camera::default(),
             exposure: 0.0,
             sky: Sky::default(),
@@ -128,13 +129,8 @@ impl Scene {
         let (assets, earlier) = (&frame.assets, &std::mem::replace(&mut self.assets, frame.assets.clone()));
         let mut uploaded =
             self.history.remember((frame, earlier), (&self.instances, &self.draw_list, &self.meshes), &self.sdfs)?;
+        self.revisions = Revisions::after(self, frame, earlier);
         (self.camera, self.exposure, self.sky) = (frame.camera, frame.exposure, frame.sky.clone());
-        // SDFs are marched from the eye, so even still ones round differently in each frame.
-        let lists =
-            [frame.writes.len(), frame.removals.len(), frame.deformations.len(), frame.sdfs.len(), self.sdfs.len()];
-        let is_edited =
-            materials::are_edited(assets, earlier) || assets.meshes.changes_since(&earlier.meshes).next().is_some();
-        self.revision += u64::from(is_edited || lists != [0; 5]);
         self.lights.clone_from(&frame.lights);
         self.sdfs.clone_from(&frame.sdfs);
 

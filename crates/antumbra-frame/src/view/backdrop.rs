@@ -43,7 +43,7 @@ impl Backdrop {
         let is_shown = request.options.view == View::Lit && request.picture.is_some();
         let color = scene.sky.backdrop.filter(|_| is_shown && !request.options.transparent_background);
         let shadow = scene.sky.ground_shadow.filter(|_| is_shown);
-        let ground = shadow.map(|shadow| (shadow, scene.revision, tlas));
+        let ground = shadow.map(|shadow| (shadow, scene.revisions.surfaces, tlas));
         let create = || {
             let GroundShadow { centre, half_size, reach, .. } = shadow.unwrap_or(GroundShadow::under([DVec3::ZERO; 2]));
             let record = GpuBackdrop {
@@ -58,7 +58,9 @@ impl Backdrop {
         };
         Self {
             has_color: color.is_some(),
-            is_ground_stale: self.ground.is_none() || (self.ground != ground && !is_same_moment),
+            // SDFs are marched from the eye, so even still ones round differently in each frame.
+            is_ground_stale: self.ground.is_none()
+                || !is_same_moment && (self.ground != ground || !scene.sdfs.is_empty()),
             ground,
             buffer: (color.is_some() || ground.is_some()).then(create),
         }

@@ -118,8 +118,11 @@ impl Lights {
         uploader: &mut Uploader,
         encoder: &mut CommandEncoder,
     ) -> Result<u64, GpuError> {
-        // Paths find an environment's sun in its picture.
-        let lights = scene.lights.iter().copied().chain(scene.environment_sun().filter(|_| !options.traces_paths()));
+        // A still's paths find an environment's sun in its picture.
+        let sun = scene.environment_sun().filter(|_| !options.traces_paths() || options.is_realtime());
+        let is_hard = options.is_realtime() && !options.realtime.soft_shadows;
+        let lights =
+            scene.lights.iter().copied().chain(sun).map(|light| if is_hard { light.with_radius(0.0) } else { light });
         let lights = lights.take(if options.view == View::Shadow { 1 } else { usize::MAX });
         self.records.clear();
         self.records.extend(lights.filter_map(|light| GpuLight::of(&light, optics, *size)));

@@ -1,6 +1,7 @@
 //! What depends on a camera. Lights and SDF objects are placed from the eye, so each view has its own.
 
 mod backdrop;
+mod changes;
 mod constants;
 mod emissive;
 mod emitters;
@@ -18,6 +19,7 @@ use glam::{DVec3, Vec2, Vec4};
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue, TextureView};
 
 use self::backdrop::Backdrop;
+use self::changes::Changes;
 use self::constants::Constants;
 use self::emitters::Emitters;
 pub(crate) use self::framing::Framing;
@@ -53,6 +55,7 @@ pub(crate) struct ViewData {
     pub(crate) jitter: Vec2,
     pub(crate) exposure: f32,
     pub(crate) backdrop: Backdrop,
+    pub(crate) changes: Changes,
     pub(crate) lights: Lights,
     pub(crate) emitters: Emitters,
     pub(crate) sdfs: SdfObjects,
@@ -73,6 +76,7 @@ impl ViewState {
             jitter: Vec2::ZERO,
             exposure: 0.0,
             backdrop: Backdrop::default(),
+            changes: Changes::default(),
             lights: Lights::new(device, queue),
             emitters: Emitters::new(device, queue),
             sdfs: SdfObjects::new(device, queue),
@@ -113,7 +117,10 @@ impl ViewData {
         (self.optics, self.jitter, self.exposure) = (request.optics, request.jitter, request.exposure);
         (self.has_drawn, self.is_traced) = (true, is_traced);
 
-        self.backdrop = self.backdrop.next(&self.device, scene, request, tlas, self.framing.accumulated > 0);
+        let (has_history, is_realtime) = (self.framing.accumulated > 0, request.options.is_realtime());
+        self.backdrop = self.backdrop.next(&self.device, scene, request, tlas, has_history && !is_realtime);
+        let has_moved = self.optics != self.previous_optics;
+        self.changes = if is_realtime { self.changes.next(scene, has_history, has_moved) } else { Changes::default() };
         let mut uploaded = self.sdfs.update(scene, self.eye(), uploader, encoder)?;
         uploaded += self.lights.update(scene, request, uploader, encoder)?;
         uploaded += self.emitters.update(scene, request, &self.lights, uploader, encoder)?;

@@ -13,6 +13,7 @@ mod movers;
 mod normal_maps;
 mod paths;
 mod picking;
+mod realtime;
 mod refusals;
 mod sdfs;
 mod see_through;

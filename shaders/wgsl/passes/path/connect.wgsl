@@ -70,7 +70,7 @@ fn connect_ray(entry: u32) {
 #ifdef SHEETS
     radiance *= through_panes(ray);
 #endif
-    gain_light(shadow.path, radiance, queues.depth);
+    gain_light(shadow.path, shadow.field, radiance, queues.depth);
 }
 
 @compute @workgroup_size(WAVEFRONT_GROUP)

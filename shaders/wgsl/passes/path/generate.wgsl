@@ -3,12 +3,16 @@
 #import antumbra::frame::{direction_through, frame, lens, position_behind}
 #import antumbra::sampling::sample_disc
 #import antumbra::path_state::{
-    FROM_CAMERA, PathRay, PathState, RESULT_FIELD, SEES_BACKDROP, UNSCATTERED, WANTS_GUIDES, store_field, store_ray, store_state,
+    DIRECT_FIELD, FROM_CAMERA, PathRay, PathState, RESULT_FIELD, SEES_BACKDROP, UNSCATTERED, WANTS_GUIDES, store_field, store_ray, store_state,
 }
 #import antumbra::wavefront::{LENS_DIMENSION, PIXEL_DIMENSION, batch, path_sample, pixel_of_path, queues}
 
 // The paths of a pixel blur a texture by themselves, so each one's cone is only this share of a pixel wide.
+#ifdef REALTIME
+const CONE_SHARE: f32 = 0.7;
+#else
 const CONE_SHARE: f32 = 0.35;
+#endif
 
 @compute @workgroup_size(WAVEFRONT_GROUP)
 fn generate(@builtin(global_invocation_id) id: vec3u) {
@@ -19,11 +23,19 @@ fn generate(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= batch.path_count {
         return;
     }
-    let point = vec2f(pixel_of_path(id.x)) + path_sample(id.x, 0u, PIXEL_DIMENSION).xy;
     var on_lens = vec3f();
+#ifdef REALTIME
+    // All of a frame's paths lie alike in their cells, by its jitter.
+    let point = (vec2f(pixel_of_path(id.x)) + 0.5) * f32(batch.stride);
+    for (var signal = 0u; signal < 3u; signal++) {
+        store_field(id.x, DIRECT_FIELD + signal, vec4u());
+    }
+#else
+    let point = vec2f(pixel_of_path(id.x)) + path_sample(id.x, 0u, PIXEL_DIMENSION).xy;
     if lens.aperture > 0.0 {
         on_lens = sample_disc(frame.forward, path_sample(id.x, 0u, LENS_DIMENSION).xy) * lens.aperture;
     }
+#endif
     let through = direction_through(point) - on_lens / lens.focus;
     let from_eye = position_behind(point, 0.0) + on_lens;
     var flags = FROM_CAMERA | UNSCATTERED | WANTS_GUIDES;

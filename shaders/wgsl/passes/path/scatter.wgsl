@@ -1,6 +1,6 @@
 // At each queued path's hit: takes the light that is there, aims a shadow ray at a light, and chooses the way onward.
 #import antumbra::backdrop::backdrop_along
-#import antumbra::bsdf::{Bsdf, bsdf_of, evaluate_bsdf, mean_of, rough_share, sample_bsdf, total_albedo, transmits_diffusely}
+#import antumbra::bsdf::{Bsdf, BsdfSample, bsdf_of, evaluate_bsdf, mean_of, rough_share, sample_bsdf, total_albedo, transmits_diffusely}
 #import antumbra::constants::{FIRST_SDF, WAVEFRONT_GROUP}
 #import antumbra::frame::{FAR, frame}
 #import antumbra::guides::{Guides, guide_depth, pack_guides}
@@ -11,9 +11,11 @@
 }
 #import antumbra::sampling::{basis_around, unit_float}
 #import antumbra::sdf_hit::{pack_direction, unpack_direction}
+#import antumbra::signals::{Site, pack_site}
 #import antumbra::shading_point::{ShadingPoint, surface_at}
 #import antumbra::surface::{Surface, from_behind, past_pane, ray_offset}
 #import antumbra::path_state::{
+    DIFFUSE_FIELD, DIRECT_FIELD, GLOSSY, GLOSSY_FIELD, RESULT_FIELD, SITE_HIT_FIELD, SITE_POSITION_FIELD,
     FROM_CAMERA, GUIDES_FIELD, PathHit, PathRay, PathState, SEES_BACKDROP, SPECTRAL, ShadowRay, TWO_SIDED, UNSCATTERED, WANTS_GUIDES, gain_light,
     load_hit, load_ray, load_state, set_coverage, store_field, store_ray, store_shadow_ray, store_state,
 }
@@ -23,7 +25,13 @@
 
 // Russian roulette starts after this many surfaces, and spares a path whose throughput is above the second.
 const SURE_DEPTH: u32 = 1u;
+#ifdef REALTIME
+const SURE_THROUGHPUT: f32 = 0.6;
+#else
 const SURE_THROUGHPUT: f32 = 0.3;
+#endif
+// A lobe that is less rough than this is glossy.
+const GLOSSY_ROUGHNESS: f32 = 0.5;
 // How much a matte bounce widens a ray cone, in radians. More would blur neighbours in a texture's atlas together.
 const MATTE_SPREAD: f32 = 0.03;
 
@@ -40,6 +48,19 @@ fn has(path: Path, flag: u32) -> bool {
 // What is seen in a mirror or through glass is not clamped.
 fn scatterings(path: Path) -> u32 {
     return select(queues.depth, 0u, has(path, UNSCATTERED));
+}
+
+// The field that takes a path's light. In real time that is its signal, or `at_site` until it has left its site.
+fn field_for(flags: u32, at_site: u32) -> u32 {
+#ifdef REALTIME
+    return select(select(DIFFUSE_FIELD, GLOSSY_FIELD, (flags & GLOSSY) != 0u), at_site, (flags & WANTS_GUIDES) != 0u);
+#else
+    return RESULT_FIELD;
+#endif
+}
+
+fn gain(id: u32, path: Path, radiance: vec3f) {
+    gain_light(id, field_for(path.ray.flags, RESULT_FIELD), path.state.throughput * radiance, scatterings(path));
 }
 
 fn origin_of(path: Path) -> Receiver {
@@ -68,13 +89,18 @@ fn escape(id: u32, path: Path) {
     if has(path, FROM_CAMERA | SEES_BACKDROP) {
         let seen = backdrop_along(origin_of(path).position, path.ray.direction);
         let through = mean_of(path.state.throughput);
-        gain_light(id, path.state.throughput * seen.radiance, 0u);
+        gain(id, path, seen.radiance);
         set_coverage(id, mix(1.0 - through, 1.0, seen.opacity), seen.unlit);
     } else {
-        gain_light(id, path.state.throughput * distant_radiance(origin_of(path), path.ray.direction, path.state.pdf), scatterings(path));
+        gain(id, path, distant_radiance(origin_of(path), path.ray.direction, path.state.pdf));
     }
     if has(path, WANTS_GUIDES) {
+#ifdef REALTIME
+        store_field(id, GUIDES_FIELD, pack_site(Site(vec3f(1.0), FAR, -path.ray.direction, 1.0, false)));
+        store_field(id, SITE_HIT_FIELD, vec4u(SKY));
+#else
         store_field(id, GUIDES_FIELD, pack_guides(Guides(vec3f(1.0), 1.0, -path.ray.direction, 0.0)));
+#endif
     }
 }
 
@@ -115,6 +141,12 @@ fn aim_at_light(id: u32, path: Path, vertex: Vertex) {
 #ifdef VOLUMES
     radiance *= transmittance_through(media_toward(vertex, arrival.direction).x, select(arrival.distance, 0.0, arrival.distance == FAR));
 #endif
+#ifdef NO_OCCLUSION
+    if light.is_sky && pdf > 0.0 && has(path, WANTS_GUIDES) {
+        gain_light(id, DIFFUSE_FIELD, radiance, 0u);
+        return;
+    }
+#endif
     if pdf > 0.0 && any(radiance > vec3f()) {
         let side = side_for(vertex.surface, arrival.direction);
         let offset = ray_offset(side, arrival.direction);
@@ -122,9 +154,22 @@ fn aim_at_light(id: u32, path: Path, vertex: Vertex) {
         let direction = normalize(toward);
         // Short of the emitter, and of a ceiling that it lies in.
         let t_max = length(toward) * 0.9998 - 2.0 * side.error_bound * f32(side.is_triangle);
-        let ray = ShadowRay(side.in_tlas + offset, id, direction, t_max, radiance, light.ball, side.position + offset, rise_of(side, direction));
+        let field = field_for(path.ray.flags, select(DIRECT_FIELD, DIFFUSE_FIELD, light.is_sky));
+        let ray = ShadowRay(side.in_tlas + offset, id, direction, t_max, radiance, light.ball, side.position + offset, rise_of(side, direction), field);
         store_shadow_ray(atomicAdd(&queues.connections, 1u), ray);
     }
+}
+
+// A ray for an effect that is off is not traced, and sees the sky.
+fn is_switched_off(sample: BsdfSample, surface: Surface) -> bool {
+    var is_off = false;
+#ifdef NO_REFLECTIONS
+    is_off = sample.roughness < GLOSSY_ROUGHNESS && dot(sample.wi, surface.geometric_normal) > 0.0;
+#endif
+#ifdef NO_OCCLUSION
+    is_off = is_off || sample.roughness >= GLOSSY_ROUGHNESS;
+#endif
+    return is_off;
 }
 
 // Returns whether the path goes on.
@@ -139,8 +184,13 @@ fn bounce(id: u32, path: Path, vertex: Vertex, density: f32) -> bool {
     var ray = path.ray;
     var state = path.state;
     state.throughput = throughput / survival;
-    if sample.pdf > 0.0 || rough_share(vertex.bsdf) > 0.2 {
-        ray.flags &= ~WANTS_GUIDES;
+    if has(path, WANTS_GUIDES) && (sample.pdf > 0.0 || rough_share(vertex.bsdf) > 0.2) {
+        ray.flags = (ray.flags & ~WANTS_GUIDES) | select(0u, GLOSSY, sample.roughness < GLOSSY_ROUGHNESS);
+    }
+    if has(path, WANTS_GUIDES) && is_switched_off(sample, vertex.surface) {
+        let receiver = Receiver(vertex.surface.position, vertex.surface.geometric_normal);
+        gain_light(id, field_for(ray.flags, RESULT_FIELD), state.throughput * distant_radiance(receiver, sample.wi, sample.pdf), 0u);
+        return false;
     }
     if sample.is_sheet && sample.pdf == 0.0 && vertex.surface.is_triangle {
         // Shadow rays go through a clear pane too, so the ray stays the same one, with its pdf.
@@ -173,11 +223,27 @@ fn emit(id: u32, path: Path, hit: Intersection, point: ShadingPoint, bsdf: Bsdf)
         emitted *= emission_weight(origin_of(path), path.state.pdf, hit, point.surface.position);
     }
     emitted = mix(emitted, material.color.rgb / frame.exposure, material.unlit);
-    gain_light(id, path.state.throughput * emitted, scatterings(path));
+    gain(id, path, emitted);
     if material.unlit > 0.0 && has(path, FROM_CAMERA) {
         set_coverage(id, 1.0, material.unlit);
     }
     return emitted;
+}
+
+fn store_guides(id: u32, path: Path, point: ShadingPoint, albedo: vec3f, emitted: vec3f) {
+    let distance = path.state.travelled + path.hit.distance;
+    let material = point.material;
+#ifdef REALTIME
+    let roughness = select(material.roughness, min(material.roughness, material.clearcoat_roughness), material.clearcoat > 0.0);
+    store_field(id, GUIDES_FIELD, pack_site(Site(albedo, distance, point.normal, roughness, material.metallic > 0.5)));
+    store_field(id, SITE_HIT_FIELD, path.hit.words);
+    store_field(id, SITE_POSITION_FIELD, bitcast<vec4u>(vec4f(point.surface.position, 0.0)));
+#else
+    // A lamp's edge is as sharp as the sky's.
+    let is_lamp = mean_of(emitted) * frame.exposure > 1.0 || material.unlit > 0.5;
+    let depth = select(guide_depth(distance), 1.0, is_lamp);
+    store_field(id, GUIDES_FIELD, pack_guides(Guides(select(albedo, vec3f(1.0), is_lamp), depth, point.normal, 0.0)));
+#endif
 }
 
 fn scatter_path(id: u32) {
@@ -185,7 +251,7 @@ fn scatter_path(id: u32) {
 #ifdef SIZED_LAMPS
     if !has(path, FROM_CAMERA) {
         let passed = lamp_radiance(origin_of(path), path.ray.direction, path.state.pdf, vec2f(path.ray.t_min, path.hit.distance));
-        gain_light(id, path.state.throughput * passed, scatterings(path));
+        gain(id, path, passed);
     }
 #endif
     if path.hit.words.x == SKY {
@@ -211,12 +277,13 @@ fn scatter_path(id: u32) {
     vertex.bsdf = bsdf_of(point.material, mat2x3f(point.normal, point.coat_normal), point.surface.geometric_normal, -path.ray.direction, iors.y / iors.x);
     let emitted = emit(id, path, hit, point, vertex.bsdf);
     if has(path, WANTS_GUIDES) {
-        // A lamp's edge is as sharp as the sky's.
-        let is_lamp = mean_of(emitted) * frame.exposure > 1.0 || point.material.unlit > 0.5;
-        let depth = select(guide_depth(path.state.travelled + path.hit.distance), 1.0, is_lamp);
-        let albedo = select(path.state.throughput * total_albedo(vertex.bsdf) * iors.x * iors.x, vec3f(1.0), is_lamp);
-        store_field(id, GUIDES_FIELD, pack_guides(Guides(albedo, depth, point.normal, 0.0)));
+        store_guides(id, path, point, path.state.throughput * total_albedo(vertex.bsdf) * iors.x * iors.x, emitted);
     }
+#ifdef NO_BOUNCES
+    if !has(path, WANTS_GUIDES | GLOSSY) {
+        return;
+    }
+#endif
     if queues.depth > batch.bounces {
         return;
     }

@@ -5,6 +5,7 @@ mod surface_outputs;
 
 use wgpu::Texture;
 
+pub(super) use self::surface_outputs::motion_inputs;
 use super::surfaces::{Surfaces, find_surfaces};
 use crate::error::Result;
 use crate::recording::{Recorder, Switch};

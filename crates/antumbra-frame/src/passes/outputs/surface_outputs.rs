@@ -1,4 +1,4 @@
-use wgpu::{BufferUsages, Texture};
+use wgpu::{Buffer, BufferUsages, Texture};
 
 use crate::Output;
 use crate::error::Result;
@@ -25,12 +25,15 @@ pub(super) fn surface_outputs(
     if written.is_empty() {
         return Ok(());
     }
-    let motions = recorder.variant.has(Switch::MotionOutput).then(|| {
-        let mut of_sdfs = recorder.view.sdfs.motions(recorder.scene, recorder.view.eye());
-        // No buffer may be empty.
-        of_sdfs.push(Default::default());
-        let of_sdfs = antumbra_gpu::buffer_with(recorder.device, bytemuck::cast_slice(&of_sdfs), BufferUsages::STORAGE);
-        vec![Named::new("sdf_motions", of_sdfs), recorder.uniform("previous_view", &recorder.view.previous_view())]
-    });
+    let motions = recorder.variant.has(Switch::MotionOutput).then(|| motion_inputs(recorder));
     recorder.for_each_pixel("surface_outputs", &[surfaces, &written, &motions])
+}
+
+/// What `motion.wgsl` reads of a view.
+pub(crate) fn motion_inputs(recorder: &Recorder) -> Vec<Named<Buffer>> {
+    let mut of_sdfs = recorder.view.sdfs.motions(recorder.scene, recorder.view.eye());
+    // No buffer may be empty.
+    of_sdfs.push(Default::default());
+    let of_sdfs = antumbra_gpu::buffer_with(recorder.device, bytemuck::cast_slice(&of_sdfs), BufferUsages::STORAGE);
+    vec![Named::new("sdf_motions", of_sdfs), recorder.uniform("previous_view", &recorder.view.previous_view())]
 }

@@ -9,6 +9,7 @@ use wgpu::{Texture, TextureFormat, TextureView};
 
 use self::wavefront::{Batch, Wavefront};
 use super::finish::Film;
+use crate::PathOptions;
 use crate::error::Result;
 use crate::recording::{Bindings, Image, Named, Recorder, Transients};
 
@@ -40,12 +41,28 @@ pub(crate) fn means(transients: &Transients) -> Option<[&Texture; 2]> {
     Some([transients.texture(MEANS[0])?, transients.texture(MEANS[1])?])
 }
 
-/// Adds this frame's paths to the means, a batch at a time.
+/// Adds this frame's paths to the means.
 pub(super) fn trace_paths(recorder: &mut Recorder, ground: &dyn Bindings) -> Result<Means> {
     let [film, guides] = MEANS.map(|name| recorder.image(name, Image::Readable(TextureFormat::Rgba32Uint, 1)));
-    let shared = (vec![film?, guides?], recorder.uniform("light_totals", &light_totals(recorder)));
-    let (options, pixels) = (recorder.options.path, recorder.size.element_product());
-    let wanted = u32::from(options.samples);
+    let (means, PathOptions { samples, bounces, .. }) = (vec![film?, guides?], recorder.options.path);
+    trace_batches(recorder, (samples.into(), bounces), "gather", &[&means, ground])?;
+    Ok(Means { film: means[0].called("film"), guides: means[1].called("guides") })
+}
+
+/// Traces so many paths in each pixel, or in real time each cell, with at most so many bounces. The kernel `last` takes each batch's.
+pub(super) fn trace_batches(
+    recorder: &mut Recorder,
+    (wanted, bounces): (u32, u8),
+    last: &'static str,
+    given: &[&dyn Bindings],
+) -> Result<()> {
+    let (totals, options, stride) = (
+        recorder.uniform("light_totals", &light_totals(recorder)),
+        recorder.options.path,
+        recorder.view.framing.stride(),
+    );
+    let size = recorder.size.map(|side| side.div_ceil(stride));
+    let pixels = size.element_product();
     let capacity = capacity(recorder).min(pixels.saturating_mul(wanted)).max(1);
     let wavefront = Wavefront::new(recorder, capacity)?;
 
@@ -59,24 +76,26 @@ pub(super) fn trace_paths(recorder: &mut Recorder, ground: &dyn Bindings) -> Res
                 path_count: pixels_in_a_batch.min(pixels - first_pixel) * samples,
                 first_sample: recorder.accumulated.wrapping_add(earlier),
                 samples,
-                bounces: options.bounces.into(),
+                bounces: bounces.into(),
+                stride,
+                width: size.x,
                 brightest: if options.clamp > 0.0 {
                     (options.clamp / recorder.view.exposure.exp2()).min(1e30)
                 } else {
                     1e30
                 },
             };
-            wavefront.trace(recorder, &batch, &[&shared.0, &shared.1, ground])?;
+            wavefront.trace(recorder, &batch, last, &[&totals, &given])?;
         }
     }
-    Ok(Means { film: shared.0[0].called("film"), guides: shared.0[1].called("guides") })
+    Ok(())
 }
 
 /// The most paths in a batch.
 fn capacity(recorder: &Recorder) -> u32 {
     let spare = MEMORY_BYTES.saturating_sub(u64::from(recorder.size.element_product()) * PIXEL_BYTES);
-    let affordable = (spare / Wavefront::BYTES_FOR_A_PATH).max(SMALL_BATCH.into());
-    let bindable = recorder.device.limits().max_storage_buffer_binding_size / Wavefront::BYTES_FOR_A_PATH;
+    let affordable = (spare / Wavefront::bytes_for_a_path(recorder)).max(SMALL_BATCH.into());
+    let bindable = recorder.device.limits().max_storage_buffer_binding_size / Wavefront::bytes_for_a_path(recorder);
     affordable.min(bindable).min(recorder.hardware.paths_in_a_batch().into()) as u32
 }
 

@@ -1,4 +1,4 @@
-use antumbra_shaders::constants::frame::{PATH_FIELDS, SHADOW_RAY_FIELDS};
+use antumbra_shaders::constants::frame::{PATH_FIELDS, REALTIME_FIELDS, SHADOW_RAY_FIELDS};
 use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 use wgpu::{Buffer, BufferUsages};
@@ -6,7 +6,6 @@ use wgpu::{Buffer, BufferUsages};
 use crate::error::Result;
 use crate::recording::{Bindings, Kernel, Named, Recorder, Switch, Threads};
 
-const PATH_WORDS: u64 = 4 * PATH_FIELDS as u64;
 const SHADOW_RAY_WORDS: u64 = 4 * SHADOW_RAY_FIELDS as u64;
 /// What `Queues` has before its entries.
 const QUEUE_HEAD_WORDS: u64 = 5;
@@ -25,6 +24,12 @@ pub(super) struct Batch {
     pub(super) samples: u32,
     pub(super) bounces: u32,
     pub(super) brightest: f32,
+    pub(super) stride: u32,
+    pub(super) width: u32,
+}
+
+fn path_words(recorder: &Recorder) -> u64 {
+    4 * u64::from(PATH_FIELDS + REALTIME_FIELDS * u32::from(recorder.options.is_realtime()))
 }
 
 /// Room for a batch of paths.
@@ -34,12 +39,14 @@ pub(super) struct Wavefront {
 }
 
 impl Wavefront {
-    pub(super) const BYTES_FOR_A_PATH: u64 = 4 * (PATH_WORDS + SHADOW_RAY_WORDS + 2);
+    pub(super) fn bytes_for_a_path(recorder: &Recorder) -> u64 {
+        4 * (path_words(recorder) + SHADOW_RAY_WORDS + 2)
+    }
 
     pub(super) fn new(recorder: &mut Recorder, capacity: u32) -> Result<Self> {
         let (capacity, plain) = (u64::from(capacity), BufferUsages::empty());
         let buffers = vec![
-            recorder.buffer("paths", capacity * PATH_WORDS, plain)?,
+            recorder.buffer("paths", capacity * path_words(recorder), plain)?,
             recorder.buffer("shadow_rays", capacity * SHADOW_RAY_WORDS, plain)?,
             recorder.buffer("queues", QUEUE_HEAD_WORDS + 2 * capacity, plain)?,
         ];
@@ -47,7 +54,14 @@ impl Wavefront {
     }
 
     /// In each round, every live path goes on to its next surface. The last round only takes the light that is there.
-    pub(super) fn trace(&self, recorder: &mut Recorder, batch: &Batch, shared: &[&dyn Bindings]) -> Result<()> {
+    /// The kernel `last` then reads each pixel's paths.
+    pub(super) fn trace(
+        &self,
+        recorder: &mut Recorder,
+        batch: &Batch,
+        last: &'static str,
+        shared: &[&dyn Bindings],
+    ) -> Result<()> {
         let given: [&dyn Bindings; 4] = [&shared, &self.buffers, &self.dispatches, &recorder.uniform("batch", batch)];
         let has_sdfs = recorder.variant.has(Switch::Sdfs);
         recorder.variant.set(Switch::Primary, false);
@@ -64,7 +78,7 @@ impl Wavefront {
         let (generate, primary) = (kernel("generate", false)?, kernel("extend", true)?);
         let march = has_sdfs.then(|| kernel("march_paths", false)).transpose()?;
         let [extend, scatter, advance, connect, gather] =
-            ["extend", "scatter", "advance", "connect", "gather"].map(|name| kernel(name, false));
+            ["extend", "scatter", "advance", "connect", last].map(|name| kernel(name, false));
         let (extend, scatter, advance, connect, gather) = (extend?, scatter?, advance?, connect?, gather?);
 
         let threads = |count: u32| Threads::AtLeast(UVec3::new(count, 1, 1));
@@ -85,7 +99,7 @@ impl Wavefront {
             recorder.dispatch("late_bounces", (first..rounds.min(first + ROUNDS_TOGETHER)).flat_map(round));
             recorder.flush();
         }
-        recorder.dispatch("gather", [(&gather, threads(batch.path_count / batch.samples))]);
+        recorder.dispatch(last, [(&gather, threads(batch.path_count / batch.samples))]);
         Ok(())
     }
 }
@@ -100,7 +114,7 @@ mod tests {
         antumbra_shaders::assert_layout!(
             module,
             "Batch",
-            Batch { first_pixel, path_count, first_sample, samples, bounces, brightest }
+            Batch { first_pixel, path_count, first_sample, samples, bounces, brightest, stride, width }
         );
         let mut types = module.types.iter().map(|(_, ty)| ty);
         let queues =
