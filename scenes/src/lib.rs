@@ -46,7 +46,8 @@ const SCENES: &[(&str, &str)] = scenes!(
     "reading-room",
     "still-life",
     "prism",
-    "hall"
+    "hall",
+    "flight"
 );
 
 /// `tools/make-model` writes them.

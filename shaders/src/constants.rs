@@ -16,6 +16,10 @@ pub mod tracer {
         const TRACER_CUTOUT: u32 = 1;
         /// In an instance's flags: rays that cull back faces pass through its back.
         const TRACER_ONE_SIDED: u32 = 2;
+        /// In an instance's flags, with ray queries: it is opaque, and is among the cut-outs only for its mask.
+        const TRACER_SOLID: u32 = 4;
+        /// An instance's flags have the bits that its mask lacks, this far up.
+        const TRACER_MASK_SHIFT: u32 = 8;
     }
 }
 
@@ -39,10 +43,12 @@ pub mod bvh {
         const BVH_CENTRE_PADDING: f32 = 1.2e-7;
         /// The share by which a box is widened when it is transformed: four ulps.
         const BVH_PLACING_PADDING: f32 = 4.7683716e-7;
+        /// The half size of a box that no ray enters.
+        const BVH_SHUT: f32 = -1e18;
     }
 }
 
-/// Those of the movers' build.
+/// Those of the builds and the refits that run on the GPU.
 pub mod movers {
     shared! {
         /// How many boxes each box of the pyramid holds.
@@ -51,6 +57,8 @@ pub mod movers {
         const FEW: u32 = 64;
         /// Threads in a row of a dispatch.
         const ROW: u32 = 0x100000;
+        /// Workgroups in such a row.
+        const ROW_GROUPS: u32 = 0x4000;
         /// Threads in a workgroup.
         const WORKGROUP: u32 = 64;
     }
@@ -83,6 +91,15 @@ pub mod frame {
         const FIRST_SDF: u32 = 0x80000000;
         /// A blended material's alpha cutoff.
         const BLENDED: f32 = -1.0;
+
+        /// In an entry of the draw list: it is a Moving Instance's slot.
+        const MOVING_ENTRY: u32 = 0x40000000;
+        /// In the same: it stands for nothing.
+        const VACANT_ENTRY: u32 = 0x80000000;
+        /// The bit of an instance's mask by which the camera's rays meet it.
+        const CAMERA_MASK: u32 = 1;
+        /// That for rays toward lights. Bounces have all bits.
+        const SHADOW_MASK: u32 = 2;
 
         /// Threads in a workgroup of the path tracer.
         const WAVEFRONT_GROUP: u32 = 64;

@@ -33,7 +33,26 @@ pub const TRACE_COMMON: &str = include_str!("../wgsl/tracer/trace_common.wgsl");
 /// The compute tracer's records.
 pub const BVH: &str = include_str!("../wgsl/tracer/bvh.wgsl");
 /// The build of its dynamic tree.
-pub const BUILD_MOVERS: &str = include_str!("../wgsl/tracer/build_movers.wgsl");
+pub const BUILD_MOVERS: &str = concat!(
+    include_str!("../wgsl/tracer/shaping.wgsl"),
+    include_str!("../wgsl/tracer/build_tree.wgsl"),
+    include_str!("../wgsl/tracer/build_movers.wgsl"),
+);
+/// The build of a mesh's tree from buffers on the GPU.
+pub const BUILD_TRIANGLES: &str = concat!(
+    include_str!("../wgsl/tracer/shaping.wgsl"),
+    include_str!("../wgsl/tracer/corners.wgsl"),
+    include_str!("../wgsl/tracer/build_tree.wgsl"),
+    include_str!("../wgsl/tracer/build_triangles.wgsl"),
+);
+/// The refit of meshes' trees.
+pub const REFIT: &str = concat!(
+    include_str!("../wgsl/tracer/shaping.wgsl"),
+    include_str!("../wgsl/tracer/corners.wgsl"),
+    include_str!("../wgsl/tracer/refit.wgsl"),
+);
+/// Skins and morph targets.
+pub const DEFORM: &str = concat!(include_str!("../wgsl/modules/vertex.wgsl"), include_str!("../wgsl/deform.wgsl"));
 /// The compute tracer: its tests, and its two walks.
 pub const TRACE_COMPUTE: &str = concat!(
     include_str!("../wgsl/tracer/trace_compute.wgsl"),
@@ -44,8 +63,3 @@ pub const TRACE_COMPUTE: &str = concat!(
 pub const TRACE_RAY_QUERY: &str = include_str!("../wgsl/tracer/trace_ray_query.wgsl");
 /// The ray-query tracer's query for cut-outs.
 pub const TRACE_RAY_QUERY_CUTOUT: &str = include_str!("../wgsl/tracer/trace_ray_query_cutout.wgsl");
-
-/// The module that builds the dynamic tree, but for the declaration of its nodes.
-pub fn movers_build() -> String {
-    [constants::bvh::WGSL, constants::movers::WGSL, BVH, BUILD_MOVERS].concat()
-}

@@ -1,6 +1,6 @@
 use antumbra_data::{Pose, Slot};
 use antumbra_gpu::GpuError;
-use antumbra_shaders::constants::tracer::{TRACER_CUTOUT, TRACER_ONE_SIDED};
+use antumbra_shaders::constants::tracer::{TRACER_CUTOUT, TRACER_MASK_SHIFT, TRACER_ONE_SIDED};
 
 use crate::AccelError;
 
@@ -36,18 +36,27 @@ pub struct Entry {
     /// Whether a ray that culls back faces passes through its triangles from behind. A front winds counter-clockwise in the
     /// mesh's own space, so a mirroring pose does not turn it.
     pub is_one_sided: bool,
+    /// A ray meets it if their masks share a bit. With ray queries, an entry that lacks any bit is as slow as a cut-out.
+    pub mask: u8,
 }
 
 impl Entry {
     /// An opaque entry.
     #[inline]
     pub fn new(slot: Slot, mesh: MeshKey, pose: Pose) -> Self {
-        Self { slot, mesh, pose, is_cutout: false, is_one_sided: false }
+        Self { slot, mesh, pose, is_cutout: false, is_one_sided: false, mask: u8::MAX }
     }
 
     #[inline]
     pub(crate) fn flags(&self) -> u32 {
-        (u32::from(self.is_cutout) * TRACER_CUTOUT) | (u32::from(self.is_one_sided) * TRACER_ONE_SIDED)
+        (u32::from(self.is_cutout) * TRACER_CUTOUT)
+            | (u32::from(self.is_one_sided) * TRACER_ONE_SIDED)
+            | u32::from(!self.mask) << TRACER_MASK_SHIFT
+    }
+
+    #[inline]
+    pub(crate) fn is_masked(&self) -> bool {
+        self.mask != u8::MAX
     }
 
     #[inline]

@@ -38,6 +38,13 @@ impl<'a> Geometry<'a> {
         }
     }
 
+    pub(crate) fn vertex_count(&self) -> usize {
+        match self.positions {
+            Positions::Bare(positions) => positions.len(),
+            Positions::InVertices(vertices) => vertices.len(),
+        }
+    }
+
     pub(crate) fn positions(&self) -> Vec<[f32; 3]> {
         match self.positions {
             Positions::Bare(positions) => positions.to_vec(),

@@ -16,10 +16,11 @@
 //! | --- | --- |
 //! | `culls_back_faces` | it passes through the backs of [one-sided](Entry::is_one_sided) entries |
 //! | `skips_opaque` | it meets only [cut-outs](Entry::is_cutout) |
+//! | `mask: u32` | it meets the entries whose [masks](Entry::mask) share a bit with this |
 //! | `is_coherent` | clear it for rays that scatter. It changes the speed, and never an answer |
 //! | `kind: u32`, `payload: vec4u` | your own, for your [test of cut-outs](TracerShader::filters_by_ray) |
 //!
-//! A shader never knows which [`Tracer`] answers. What stands still goes in the static TLAS, which is built only when it
+//! A shader never knows which [`Tracer`] answers. What stands still goes in the static TLAS, which costs nothing until it
 //! is edited; what moves is handed over every frame, for the dynamic TLAS. Rays are given in the TLAS frame, whose
 //! [origin](Accel::origin) follows the camera.
 //!
@@ -46,23 +47,30 @@
 
 mod accel;
 mod compute;
+mod driver_masks;
 mod driver_mesh;
 mod entry;
 mod error;
 mod geometry;
+mod on_gpu;
+mod prefix;
 mod ray_query;
 mod records;
 mod settings;
 mod shader;
 mod statics;
 mod structures;
+mod tlas_frame;
 
 pub use accel::{Accel, Stats};
+#[cfg(feature = "mint")]
+pub use antumbra_data::mint;
 pub use antumbra_data::{Aabb, Anchor, InvalidMesh, Mesh, Pose, Slot, Vertex};
 pub use antumbra_gpu::GpuError;
 pub use entry::{Entry, MeshKey};
 pub use error::AccelError;
 pub use geometry::Geometry;
+pub use on_gpu::{GpuMovers, GpuShape, GpuVertices};
 pub use records::instance_record_bytes;
 pub use settings::{Settings, Tracer};
 pub use shader::TracerShader;

@@ -1,18 +1,23 @@
 //! The ray-query tracer's structures, which the driver builds.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use antumbra_data::Anchor;
-use antumbra_gpu::GpuError;
+use antumbra_gpu::{GpuError, buffer_with};
 use wgpu::{AccelerationStructureFlags as Flags, AccelerationStructureUpdateMode as UpdateMode};
-use wgpu::{BindingResource, CommandEncoder, Device, Queue, Tlas, TlasInstance};
+use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue, Tlas, TlasInstance};
 
-use crate::driver_mesh::DriverMesh;
+use crate::driver_masks::Masks;
+use crate::driver_mesh::{DriverMesh, Triangles};
 use crate::records::Estimates;
 use crate::shader::{Binding, Splits};
-use crate::structures::Structures;
-use crate::{Entry, Geometry, MeshKey, Settings, Structure, instance_record_bytes};
+use crate::structures::{StaticContents, Structures, Timed};
+use crate::{
+    AccelError, Entry, Geometry, GpuMovers, GpuShape, GpuVertices, MeshKey, Settings, Structure, instance_record_bytes,
+};
 
 #[derive(Debug)]
 pub(crate) struct DriverStructures {
@@ -24,6 +29,9 @@ pub(crate) struct DriverStructures {
     estimates: Estimates,
     /// By key.
     meshes: Vec<Option<DriverMesh>>,
+    /// Each one's indices, and how many vertices it has.
+    deformables: HashMap<MeshKey, (Buffer, u32)>,
+    masks: Masks,
     /// Whether any mesh has had several parts.
     has_parts: bool,
     triangles: usize,
@@ -83,7 +91,8 @@ impl TopLevel {
             let translation = entry.pose.translation_from(origin);
             let rows = [0, 1, 2].map(|row| entry.pose.basis.row(row).extend(translation[row]).to_array());
             for blas in meshes[entry.mesh.index()].iter().flat_map(|mesh| &mesh.parts) {
-                places[filled] = Some(TlasInstance::new(blas, bytemuck::cast(rows), entry.slot.0, 1 << entry.flags()));
+                places[filled] =
+                    Some(TlasInstance::new(blas, bytemuck::cast(rows), entry.slot.0, Masks::for_driver(entry)));
                 filled += 1;
             }
         }
@@ -106,6 +115,8 @@ impl DriverStructures {
             record_bytes: instance_record_bytes(adapter.backend),
             estimates: Estimates::of(&adapter),
             meshes: Vec::new(),
+            deformables: HashMap::new(),
+            masks: Masks::new(device, queue),
             has_parts: false,
             triangles: 0,
             is_on_metal: device.adapter_info().backend == wgpu::Backend::Metal,
@@ -113,6 +124,13 @@ impl DriverStructures {
             static_tlas: TopLevel::new(device, "static TLAS", 0)?,
             dynamic_tlas,
         })
+    }
+
+    fn put(&mut self, key: MeshKey, mesh: DriverMesh) {
+        self.has_parts |= mesh.parts.len() > 1;
+        self.triangles += mesh.triangle_count;
+        self.meshes.resize(self.meshes.len().max(key.index() + 1), None);
+        self.triangles -= self.meshes[key.index()].replace(mesh).map_or(0, |old| old.triangle_count);
     }
 
     fn count_parts(&self, entries: &[Entry]) -> usize {
@@ -140,10 +158,7 @@ impl Structures for DriverStructures {
                 self.compacting.push((key, Arc::clone(&answered)));
                 blas.prepare_compaction_async(move |_| answered.store(true, Ordering::Release));
             }
-            self.has_parts |= mesh.parts.len() > 1;
-            self.triangles += mesh.triangle_count;
-            self.meshes.resize(self.meshes.len().max(key.index() + 1), None);
-            self.meshes[key.index()] = Some(mesh);
+            self.put(key, mesh);
             uploaded += bytes;
         }
         Ok(uploaded)
@@ -159,14 +174,50 @@ impl Structures for DriverStructures {
         let mut uploaded = 0;
         for &(key, mesh) in meshes {
             let (built, bytes) = DriverMesh::build(&self.device, &mesh, Flags::PREFER_FAST_BUILD, encoder);
-            self.meshes[key.index()] = Some(built);
+            self.put(key, built);
+            self.deformables.remove(&key);
             self.compacting.retain(|(other, _)| *other != key);
             uploaded += bytes;
         }
         Ok(uploaded)
     }
 
+    fn add_deformable(&mut self, keys: &[MeshKey], typical: &Geometry) -> Result<u64, GpuError> {
+        let indices = buffer_with(&self.device, bytemuck::cast_slice(typical.triangles), BufferUsages::BLAS_INPUT);
+        self.deformables.extend(keys.iter().map(|&key| (key, (indices.clone(), typical.vertex_count() as u32))));
+        Ok(indices.size())
+    }
+
+    fn deformable_vertices(&self, mesh: MeshKey) -> Option<u32> {
+        Some(self.deformables.get(&mesh)?.1)
+    }
+
+    fn refit(&mut self, vertices: GpuVertices, shapes: &[GpuShape], pass: Timed) -> Result<u64, GpuError> {
+        for shape in shapes {
+            let (indices, count) = &self.deformables[&shape.key];
+            let triangles = Triangles::on_gpu(vertices, shape, *count, (indices, 0..(indices.size() / 12) as u32));
+            self.put(shape.key, DriverMesh::build_from(&self.device, triangles, pass.encoder));
+        }
+        Ok(0)
+    }
+
+    fn add_gpu_mesh(
+        &mut self,
+        vertices: GpuVertices,
+        shape: GpuShape,
+        triangles: (&Buffer, Range<u32>),
+        encoder: &mut CommandEncoder,
+    ) -> Result<u64, GpuError> {
+        let count = vertices.count_from(&shape, 0).unwrap_or(0);
+        self.put(
+            shape.key,
+            DriverMesh::build_from(&self.device, Triangles::on_gpu(vertices, &shape, count, triangles), encoder),
+        );
+        Ok(0)
+    }
+
     fn remove_mesh(&mut self, mesh: MeshKey) {
+        self.deformables.remove(&mesh);
         if let Some(removed) = self.meshes.get_mut(mesh.index()).and_then(Option::take) {
             self.triangles -= removed.triangle_count;
             self.compacting.retain(|(key, _)| *key != mesh);
@@ -195,7 +246,14 @@ impl Structures for DriverStructures {
         !self.compacting.is_empty()
     }
 
-    fn build_static(&mut self, entries: &[Entry], origin: Anchor) -> Result<u64, GpuError> {
+    /// wgpu can neither refit a TLAS nor edit one, so any change builds all of it.
+    fn update_static(&mut self, contents: StaticContents) -> Result<u64, GpuError> {
+        if !contents.is_changed {
+            return Ok(0);
+        }
+        let has_blas = |entry: &&Entry| self.triangle_count(entry.mesh).is_some();
+        let (entries, origin) =
+            (&Vec::from_iter(contents.entries.iter().filter(has_blas).copied()), contents.frame.origin);
         self.finish_earlier_builds()?;
         // A build costs by capacity, so the TLAS is kept near the size of its contents.
         let count = self.count_parts(entries);
@@ -206,21 +264,21 @@ impl Structures for DriverStructures {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let records = self.static_tlas.build((entries, origin), &self.meshes, &mut encoder);
         self.queue.submit([encoder.finish()]);
-        Ok(records * self.record_bytes)
+        Ok(records * self.record_bytes + self.masks.update(entries)?)
     }
 
-    fn build_dynamic(
-        &mut self,
-        entries: &[Entry],
-        origin: Anchor,
-        encoder: &mut CommandEncoder,
-    ) -> Result<u64, GpuError> {
+    fn build_dynamic(&mut self, entries: &[Entry], origin: Anchor, pass: Timed) -> Result<u64, GpuError> {
         self.finish_earlier_builds()?;
         let count = self.count_parts(entries);
         if count > self.dynamic_tlas.capacity() {
             self.dynamic_tlas = TopLevel::dynamic(&self.device, &self.queue, count)?;
         }
-        Ok(self.dynamic_tlas.build((entries, origin), &self.meshes, encoder) * self.record_bytes)
+        Ok(self.dynamic_tlas.build((entries, origin), &self.meshes, pass.encoder) * self.record_bytes
+            + self.masks.update(entries)?)
+    }
+
+    fn build_dynamic_from(&mut self, _: GpuMovers, _: Timed) -> Result<u64, AccelError> {
+        Err(AccelError::NeedsComputeTracer("take instances from a buffer"))
     }
 
     fn dynamic_structure(&self) -> Structure<'_> {
@@ -233,11 +291,16 @@ impl Structures for DriverStructures {
     }
 
     fn resources(&self, binding: Binding) -> Vec<BindingResource<'_>> {
-        vec![if binding == Binding::StaticTlas { &self.static_tlas } else { &self.dynamic_tlas }.tlas.as_binding()]
+        vec![match binding {
+            Binding::StaticTlas => self.static_tlas.tlas.as_binding(),
+            Binding::DynamicTlas => self.dynamic_tlas.tlas.as_binding(),
+            _ => self.masks.buffer().as_entire_binding(),
+        }]
     }
 
     fn memory_bytes(&self) -> u64 {
         let entries = self.static_tlas.capacity() + self.dynamic_tlas.capacity();
         (entries as f64 * self.estimates.tlas_entry + self.triangles as f64 * self.estimates.blas_triangle) as u64
+            + self.masks.buffer().size()
     }
 }

@@ -4,7 +4,7 @@ use antumbra_gpu::Pages;
 use antumbra_shaders::{BVH, TRACE_COMMON, TRACE_COMPUTE, TRACE_RAY_QUERY, TRACE_RAY_QUERY_CUTOUT, constants};
 use wgpu::{BindGroupLayout, BindingType, Device, Features, ShaderStages};
 
-use crate::Tracer;
+use crate::{AccelError, Tracer, prefix};
 
 /// A variant of the tracer's WGSL. An empty TLAS has no binding and no query in it, because even an empty query takes
 /// time. Keep a pipeline for each variant that you meet.
@@ -19,6 +19,8 @@ pub struct TracerShader {
     pub has_dynamic: bool,
     /// Whether the host's `accept_hit` is called.
     pub has_cutouts: bool,
+    /// Whether any entry has a [mask](crate::Entry::mask).
+    pub has_masks: bool,
     /// Set this to have `fn accept_filtered_hit(ray: FilteredRay, hit: Hit) -> bool` called in place of `accept_hit`, so that
     /// the answer can depend on the ray. It changes only the text, and so neither the layout nor the bind group.
     pub filters_by_ray: bool,
@@ -47,17 +49,19 @@ pub(crate) enum Binding {
     Nodes,
     Instances,
     Quads,
+    Masks,
 }
 
 impl TracerShader {
     /// The variant for an empty scene.
     pub fn new(tracer: Tracer) -> Self {
-        let [has_static, has_dynamic, has_cutouts, filters_by_ray, in_packets, is_shallow] = [false; 6];
+        let [has_static, has_dynamic, has_cutouts, has_masks, filters_by_ray, in_packets, is_shallow] = [false; 7];
         Self {
             tracer,
             has_static,
             has_dynamic,
             has_cutouts,
+            has_masks,
             filters_by_ray,
             in_packets,
             is_shallow,
@@ -75,14 +79,43 @@ impl TracerShader {
     /// The text that defines the [types and the functions](crate) for tracing, with its bindings in `group`. It may begin with
     /// an `enable` line, so it goes in front of other text. Its other names start with `bvh`, `Bvh` or `trace`, in any case.
     pub fn wgsl(&self, group: u32) -> String {
+        self.directives().to_owned() + &self.plain_definitions(group)
+    }
+
+    /// The `enable` lines that it needs, if any. Yours can come before or after them, and all must come before any definition.
+    pub fn directives(&self) -> &'static str {
+        if self.is_querying() { "enable wgpu_ray_query;\n\n" } else { "" }
+    }
+
+    /// The rest of [`wgsl`](Self::wgsl), with `prefix` before every name that it declares or expects of you: with `rt_`, you call
+    /// `rt_occluded(rt_Ray(…))` and define `rt_accept_hit`. The prefix may be empty.
+    ///
+    /// # Errors
+    ///
+    /// If a WGSL name cannot start with the prefix.
+    pub fn definitions(&self, group: u32, prefix: &str) -> Result<String, AccelError> {
+        prefix::prefixed(&self.plain_definitions(group), prefix)
+    }
+
+    fn is_querying(&self) -> bool {
+        self.tracer == Tracer::RayQuery && (self.has_static || self.has_dynamic)
+    }
+
+    fn has_candidates(&self) -> bool {
+        self.has_cutouts || self.has_masks
+    }
+
+    fn plain_definitions(&self, group: u32) -> String {
         let bindings = self.bindings();
-        let is_querying = self.tracer == Tracer::RayQuery && !bindings.is_empty();
-        let enable = if is_querying { "enable wgpu_ray_query;\n\n" } else { "" };
-        let mut text = [enable, constants::tracer::WGSL, TRACE_COMMON].concat();
+        let mut text =
+            format!("{}const TRACER_HAS_MASKS: bool = {};\n{TRACE_COMMON}", constants::tracer::WGSL, self.has_masks);
         let Splits { nodes, quads, part_triangles } = self.splits;
         text.extend(bindings.iter().map(|&binding| self.declaration(group, binding)));
-        if is_querying {
-            text.extend([TRACE_RAY_QUERY, if self.has_cutouts { TRACE_RAY_QUERY_CUTOUT } else { "" }]);
+        if self.is_querying() {
+            text.extend([TRACE_RAY_QUERY, if self.has_candidates() { TRACE_RAY_QUERY_CUTOUT } else { "" }]);
+            let flags =
+                if self.has_masks { "select(0u, tracer_masks[slot], slot < arrayLength(&tracer_masks))" } else { "0u" };
+            let _ = write!(text, "\nfn tracer_flags_of(slot: u32) -> u32 {{\n    return {flags};\n}}\n");
             let _ = writeln!(text, "\nconst TRACER_PART_TRIANGLES: u32 = {part_triangles}u;");
         } else if !bindings.is_empty() {
             let turn = if self.in_packets { "subgroupMin(link)" } else { "link" };
@@ -103,12 +136,14 @@ impl TracerShader {
 
     /// The layout of its bind group, for compute and fragment shaders.
     pub fn layout(&self, device: &Device) -> BindGroupLayout {
-        let entry = |binding| wgpu::BindGroupLayoutEntry {
+        let entry = |(binding, kind)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: ShaderStages::COMPUTE | ShaderStages::FRAGMENT,
-            ty: match self.tracer {
-                Tracer::RayQuery => BindingType::AccelerationStructure { vertex_return: false },
-                Tracer::Compute => BindingType::Buffer {
+            ty: match kind {
+                Binding::StaticTlas | Binding::DynamicTlas => {
+                    BindingType::AccelerationStructure { vertex_return: false }
+                }
+                _ => BindingType::Buffer {
                     ty: wgpu::BufferBindingType::Storage { read_only: true },
                     has_dynamic_offset: false,
                     min_binding_size: None,
@@ -116,8 +151,12 @@ impl TracerShader {
             },
             count: None,
         };
-        let entries: Vec<_> =
-            self.bindings().into_iter().flat_map(|binding| self.numbers(binding)).map(entry).collect();
+        let entries: Vec<_> = self
+            .bindings()
+            .into_iter()
+            .flat_map(|kind| self.numbers(kind).map(move |number| (number, kind)))
+            .map(entry)
+            .collect();
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("tracer"), entries: &entries })
     }
 
@@ -126,7 +165,7 @@ impl TracerShader {
         if self.tracer == Tracer::Compute && tlases != [None, None] {
             return vec![Binding::Nodes, Binding::Instances, Binding::Quads];
         }
-        tlases.into_iter().flatten().collect()
+        tlases.into_iter().flatten().chain((self.is_querying() && self.has_masks).then_some(Binding::Masks)).collect()
     }
 
     pub(crate) fn numbers(&self, binding: Binding) -> impl Iterator<Item = u32> + use<> {
@@ -149,16 +188,17 @@ impl TracerShader {
             Binding::DynamicTlas => tlas("dynamic_tlas"),
             Binding::Nodes => array("bvh_nodes", "array<vec4u, 2>"),
             Binding::Instances => array("bvh_instances", "array<vec4u, 4>"),
+            Binding::Masks => array("tracer_masks", "u32"),
             Binding::Quads => array("bvh_quads", "array<vec4u, 4>"),
         }
     }
 
     /// The function behind every query, which asks each TLAS that holds anything.
     fn search(&self) -> String {
-        let mut body = String::new();
+        let mut body = "    if (ray.mask & 0xffu) == 0u { return hit; }\n".to_owned();
         if self.tracer == Tracer::RayQuery {
             let tlases = [self.has_static.then_some("static_tlas"), self.has_dynamic.then_some("dynamic_tlas")];
-            for query in ["trace"].into_iter().chain(self.has_cutouts.then_some("trace_cutouts")) {
+            for query in ["trace"].into_iter().chain(self.has_candidates().then_some("trace_cutouts")) {
                 for tlas in tlases.into_iter().flatten() {
                     let _ = writeln!(body, "    hit = {query}({tlas}, ray, hit, any_will_do);");
                     body += "    if any_will_do && hit.slot != NO_SLOT { return hit; }\n";
@@ -170,7 +210,7 @@ impl TracerShader {
             let last = if self.has_dynamic { "BVH_END" } else { "BVH_DYNAMIC" };
             let in_fixed_order =
                 if self.in_packets || self.is_shallow { "any_will_do || ray.is_coherent" } else { "any_will_do" };
-            body = format!(
+            body += &format!(
                 "    if {in_fixed_order} {{ return bvh_walk_threaded({first}, {last}, ray, hit, any_will_do); }}\n    \
                  hit = bvh_walk_ordered({first}, {last}, ray, hit);\n"
             );

@@ -130,6 +130,7 @@ pub(crate) struct Record {
     pub(crate) load_ms: f64,
     pub(crate) cpu_ms: Stages,
     pub(crate) cpu_ms_p95: Stages,
+    pub(crate) cpu_ms_max: Stages,
     pub(crate) gpu_ms: Stages,
     pub(crate) gpu_ms_p95: Stages,
 }
@@ -173,6 +174,7 @@ impl Record {
             load_ms,
             cpu_ms: Stages::quantile(frames, Stages::cpu, 0.5),
             cpu_ms_p95: Stages::quantile(frames, Stages::cpu, 0.95),
+            cpu_ms_max: Stages::quantile(frames, Stages::cpu, 1.0),
             gpu_ms: Stages::quantile(frames, Stages::gpu, 0.5),
             gpu_ms_p95: Stages::quantile(frames, Stages::gpu, 0.95),
         }

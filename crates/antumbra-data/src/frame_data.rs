@@ -28,13 +28,17 @@ pub struct Instance {
     /// Whether it is a Moving Instance. One of those is in the dynamic TLAS of each frame that writes it, so it must be
     /// written in every frame, and once more, as static, when it comes to rest.
     pub moving: bool,
+    /// Whether it stops rays toward lights. Bounces meet it either way.
+    pub casts_shadow: bool,
+    /// Whether the camera sees it. Mirrors do either way.
+    pub is_visible: bool,
 }
 
 impl Instance {
     /// A static instance.
     #[inline]
     pub fn new(pose: Pose, mesh: MeshId, material: MaterialId) -> Self {
-        Self { pose, mesh, material, moving: false }
+        Self { pose, mesh, material, moving: false, casts_shadow: true, is_visible: true }
     }
 }
 

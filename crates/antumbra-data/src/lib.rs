@@ -46,6 +46,8 @@ pub use glam;
 pub use light::{Light, LightKind};
 pub use material::{Alpha, Map, Maps, Material, UvSet};
 pub use mesh::{InvalidMesh, Mesh, Vertex};
+#[cfg(feature = "mint")]
+pub use mint;
 pub use pose::Pose;
 pub use rig::{Deformation, Displacement, Influence};
 pub use sky::{GroundShadow, Sky};

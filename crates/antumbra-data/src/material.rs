@@ -63,6 +63,8 @@ pub struct Material {
     pub alpha: Alpha,
     /// Whether back faces are drawn. They block light either way.
     pub double_sided: bool,
+    /// With these four numbers, the renderer's material hook is called at each of its points, and may change what it is like there.
+    pub hook: Option<Vec4>,
 }
 
 /// A material's textures. Each multiplies the factor of its name.
@@ -153,6 +155,54 @@ impl Material {
     }
 }
 
+impl Maps {
+    /// Those that it has.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Map> {
+        let Self {
+            color,
+            metallic_roughness,
+            normal,
+            occlusion,
+            emissive,
+            specular,
+            specular_color,
+            clearcoat,
+            clearcoat_roughness,
+            clearcoat_normal,
+            transmission,
+            sheen_color,
+            sheen_roughness,
+            iridescence,
+            iridescence_thickness,
+            anisotropy,
+            diffuse_transmission,
+            diffuse_transmission_color,
+        } = self;
+        [
+            color,
+            metallic_roughness,
+            normal,
+            occlusion,
+            emissive,
+            specular,
+            specular_color,
+            clearcoat,
+            clearcoat_roughness,
+            clearcoat_normal,
+            transmission,
+            sheen_color,
+            sheen_roughness,
+            iridescence,
+            iridescence_thickness,
+            anisotropy,
+            diffuse_transmission,
+            diffuse_transmission_color,
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
 impl Map {
     /// The texture on the first set of coordinates, as it is.
     pub fn new(texture: TextureId) -> Self {
@@ -196,6 +246,7 @@ impl Default for Material {
             maps: Maps::default(),
             alpha: Alpha::Opaque,
             double_sided: false,
+            hook: None,
         }
     }
 }

@@ -54,3 +54,19 @@ impl From<DAffine3> for Pose {
         Self::new(transform.matrix3.as_mat3(), transform.translation)
     }
 }
+
+/// From a matrix of any maths crate. Its last row is ignored.
+#[cfg(feature = "mint")]
+impl From<mint::ColumnMatrix4<f32>> for Pose {
+    fn from(matrix: mint::ColumnMatrix4<f32>) -> Self {
+        DAffine3::from_mat4(glam::Mat4::from(matrix).as_dmat4()).into()
+    }
+}
+
+/// The same for a world too large for 32 bits.
+#[cfg(feature = "mint")]
+impl From<mint::ColumnMatrix4<f64>> for Pose {
+    fn from(matrix: mint::ColumnMatrix4<f64>) -> Self {
+        DAffine3::from_mat4(matrix.into()).into()
+    }
+}

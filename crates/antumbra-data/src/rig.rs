@@ -3,7 +3,7 @@
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use crate::{InvalidMesh, Mesh, Vertex};
+use crate::{Aabb, InvalidMesh, Mesh, Vertex};
 
 /// How much one joint moves a vertex.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,6 +43,11 @@ pub(crate) struct Rig {
     per_vertex: usize,
     /// Only the vertices that a target moves, in order. A face's targets each move few.
     targets: Vec<Vec<(u32, Displacement)>>,
+    /// Around the vertices that each joint moves, and around those that none does.
+    joint_bounds: Vec<Aabb>,
+    loose_bounds: Option<Aabb>,
+    /// How far each target moves any vertex, along each axis.
+    target_extents: Vec<Vec3>,
 }
 
 impl Rig {
@@ -68,7 +73,18 @@ impl Mesh {
         if let Some(index) = influences.iter().position(|it| !it.weight.is_finite()) {
             return Err(InvalidMesh::NotFinite(index / per_vertex));
         }
-        (self.rig.influences, self.rig.per_vertex) = (influences, per_vertex);
+        let (mut joints, mut loose) = (Vec::new(), None::<Aabb>);
+        for (vertex, own) in self.vertices.iter().zip(influences.chunks(per_vertex.max(1))) {
+            let point = Aabb::around([vertex.position]);
+            for joint in own.iter().filter(|it| it.weight > 0.0).map(|it| usize::from(it.joint)) {
+                joints.resize(joints.len().max(joint + 1), Aabb::EMPTY);
+                joints[joint] = point.union(joints[joint]);
+            }
+            if own.iter().all(|it| it.weight <= 0.0) {
+                loose = Some(loose.map_or(point, |so_far| so_far.union(point)));
+            }
+        }
+        self.rig = Rig { influences, per_vertex, joint_bounds: joints, loose_bounds: loose, ..self.rig };
         Ok(self)
     }
 
@@ -83,18 +99,51 @@ impl Mesh {
         }
         let moved = (0..).zip(displacements.iter().copied()).filter(|(_, it)| *it != Displacement::default());
         self.rig.targets.push(moved.collect());
+        self.rig.target_extents.push(displacements.iter().map(|it| it.position.abs()).fold(Vec3::ZERO, Vec3::max));
         Ok(self)
     }
 
     /// How many joints its skin uses: one more than the highest that has any weight.
     pub fn joint_count(&self) -> usize {
-        let used = self.rig.influences.iter().filter(|it| it.weight > 0.0);
-        used.map(|it| usize::from(it.joint) + 1).max().unwrap_or(0)
+        self.rig.joint_bounds.len()
     }
 
     /// How many morph targets it has.
     pub fn target_count(&self) -> usize {
         self.rig.targets.len()
+    }
+
+    /// Its skin, as [`with_skin`](Self::with_skin) took it. It is empty if there is none.
+    pub fn influences(&self) -> &[Influence] {
+        &self.rig.influences
+    }
+
+    /// For each morph target, the vertices that it moves, in order.
+    pub fn targets(&self) -> impl Iterator<Item = &[(u32, Displacement)]> {
+        self.rig.targets.iter().map(Vec::as_slice)
+    }
+
+    /// A box around [that shape](Self::deformed), which is found without moving a vertex, and so is not the smallest. `None` if it
+    /// is not finite.
+    pub fn bounds_when(&self, Deformation { joints, weights }: &Deformation) -> Option<Aabb> {
+        let rig = &self.rig;
+        let morphed: Vec3 = rig.target_extents.iter().zip(weights).map(|(extent, weight)| extent * weight.abs()).sum();
+        let (mut all, mut is_finite) = (Aabb::EMPTY, true);
+        let mut include = |bounds: Aabb, joint: &Affine3A| {
+            let (centre, half) = (Vec3A::from(bounds.centre()), Vec3A::from(bounds.half_size() + morphed));
+            // With room for the rounding of a blend.
+            let half = joint.matrix3.abs() * (half + (half + centre.abs()) * 1e-5) + joint.translation.abs() * 1e-5;
+            let centre = joint.transform_point3a(centre);
+            is_finite &= (centre.abs() + half).is_finite();
+            all = all.union(Aabb { min: (centre - half).into(), max: (centre + half).into() });
+        };
+        // A skinned vertex lies among the places to which each of its joints alone would take it.
+        for (joint, bounds) in rig.joint_bounds.iter().enumerate().filter(|(_, bounds)| !bounds.is_empty()) {
+            include(*bounds, joints.get(joint).unwrap_or(&Affine3A::IDENTITY));
+        }
+        let loose = if rig.per_vertex == 0 { Some(self.bounds()) } else { rig.loose_bounds };
+        loose.into_iter().filter(|bounds| !bounds.is_empty()).for_each(|bounds| include(bounds, &Affine3A::IDENTITY));
+        is_finite.then_some(all)
     }
 
     /// The same triangles in another shape, with neither a skin nor targets.
@@ -149,7 +198,9 @@ mod tests {
         let mesh = mesh.with_skin([0, 1, 0, 0].map(|joint| Influence { joint, weight: 0.5 }).to_vec()).unwrap();
         let mesh = mesh.with_tangents(|it| it.uv);
         let joints = vec![Affine3A::IDENTITY, Affine3A::from_translation(Vec3::Y)];
-        let posed = mesh.deformed(&Deformation { joints, weights: vec![3.0] }).unwrap();
+        let deformation = Deformation { joints, weights: vec![3.0] };
+        let (posed, bounds) = (mesh.deformed(&deformation).unwrap(), mesh.bounds_when(&deformation).unwrap());
+        assert!(bounds.union(posed.bounds()) == bounds && bounds.max.y < 2.001);
 
         let [right, left] = [0, 1].map(|face| posed.triangles()[face].map(|it| posed.vertices()[it as usize]));
         assert_eq!(left.map(|it| it.position), [vec3(0.0, 0.0, 3.0), vec3(0.0, 2.0, 0.0), Vec3::NEG_X]);

@@ -2,8 +2,13 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-/// A handle to an item of a [`Store`]. It goes stale when the item is removed, even if its place is used again.
+/// All stores draw from one count, so that none takes another's handle for its own.
+static GENERATIONS: AtomicU32 = AtomicU32::new(0);
+
+/// A handle to an item of a [`Store`]. It goes stale when the item is removed, even if its place is used again. To any store
+/// but its own and that one's clones, it is stale from the start.
 pub struct Id<T> {
     index: u32,
     generation: u32,
@@ -68,7 +73,8 @@ impl<T> Store<T> {
         Some(self.add_shared(self.places[id.index()].1.clone()?))
     }
 
-    fn add_shared(&mut self, item: Arc<T>) -> Id<T> {
+    /// Adds an item that others may hold too, such as one that was [removed](Self::remove), without copying it.
+    pub fn add_shared(&mut self, item: Arc<T>) -> Id<T> {
         let places = Arc::make_mut(&mut self.places);
         let index = Arc::make_mut(&mut self.free).pop().unwrap_or_else(|| {
             let index = places.len() as u32;
@@ -76,7 +82,7 @@ impl<T> Store<T> {
             index
         });
         let (id, place) = &mut places[index as usize];
-        *place = Some(item);
+        (id.generation, *place) = (GENERATIONS.fetch_add(1, Ordering::Relaxed), Some(item));
         *id
     }
 
@@ -96,9 +102,7 @@ impl<T> Store<T> {
     pub fn remove(&mut self, id: Id<T>) -> Option<Arc<T>> {
         self.get(id)?;
         Arc::make_mut(&mut self.free).push(id.index);
-        let (next, item) = &mut Arc::make_mut(&mut self.places)[id.index()];
-        next.generation = next.generation.wrapping_add(1);
-        item.take()
+        Arc::make_mut(&mut self.places)[id.index()].1.take()
     }
 
     /// The living items, by index.
@@ -148,6 +152,13 @@ mod tests {
         assert_eq!(old.index(), new.index());
         assert_eq!((store.get(old), store.get(new)), (None, Some(&"new")));
         assert!(store.remove(old).is_none() && store.replace(old, "other").is_none());
+    }
+
+    #[test]
+    fn a_handle_from_another_store_is_stale() {
+        let [mut own, mut other] = [Store::default(), Store::default()];
+        let (_, foreign) = (own.add("own"), other.add("foreign"));
+        assert_eq!((own.get(foreign), other.clone().get(foreign)), (None, Some(&"foreign")));
     }
 
     #[test]

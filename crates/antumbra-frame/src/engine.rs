@@ -99,14 +99,23 @@ impl Engine {
         let ran = catch(&self.device.clone(), || {
             let mut encoder =
                 self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
-            meter.uploaded +=
-                self.scene.update(frame, staged, options, &mut self.casters, &mut self.uploader, &mut encoder)?;
+            meter.uploaded += self.scene.update(
+                frame,
+                staged,
+                options,
+                (&mut self.casters, self.timer.as_mut()),
+                &mut self.uploader,
+                &mut encoder,
+            )?;
             meter.stopwatch.lap("upload");
             // Whatever becomes of the picture, the frame's changes must reach the GPU.
-            let drawn = self.prepare(&mut encoder, view, options, &mut meter).and_then(|()| match request {
-                Some(request) => self.draw(&mut encoder, view, request, Submitter::Renderer, &mut meter),
-                None => Ok(()),
-            });
+            let drawn =
+                self.prepare(&mut encoder, view, (options, request.is_some()), &mut meter).and_then(
+                    |()| match request {
+                        Some(request) => self.draw(&mut encoder, view, request, Submitter::Renderer, &mut meter),
+                        None => Ok(()),
+                    },
+                );
             self.uploader.finish(&encoder);
             if let Some(timer) = self.timer.as_mut().filter(|_| request.is_some() && drawn.is_ok()) {
                 timer.end_frame(&mut encoder);
@@ -157,7 +166,7 @@ impl Engine {
     }
 
     pub(crate) fn pick(&mut self, view: &mut ViewState, point: Vec2) -> Result<Option<Pick>> {
-        self.casters.build(&self.queue, self.scene.traced(), None, &mut Stopwatch::start())?;
+        self.casters.build((&self.queue, None), &self.scene, None, &mut Stopwatch::start())?;
         let origin = self.casters.accel.origin();
         let asked = self.run_untimed(view, |recorder| {
             recorder.constants =
@@ -219,11 +228,12 @@ impl Engine {
         &mut self,
         encoder: &mut CommandEncoder,
         view: &mut ViewState,
-        options: &Options,
+        (options, is_drawn): (&Options, bool),
         meter: &mut Meter,
     ) -> Result<()> {
         if self.scene.is_traced_by(options) {
-            self.casters.build(&self.queue, self.scene.traced(), self.timer.as_mut(), &mut meter.stopwatch)?;
+            let shared = is_drawn.then_some(&mut *encoder);
+            self.casters.build((&self.queue, shared), &self.scene, self.timer.as_mut(), &mut meter.stopwatch)?;
         }
         if let Some(cells) = self.scene.unfilled_sdf_cells() {
             passes::surfaces::sdf_cache::sdf_cache(&mut self.recorder(encoder, view, Submitter::Caller), cells)?;
@@ -242,7 +252,7 @@ impl Engine {
     ) -> Result<()> {
         let is_traced = self.traces_visibility(request);
         if is_traced || self.scene.is_traced_by(&request.options) {
-            self.casters.build(&self.queue, self.scene.traced(), self.timer.as_mut(), &mut meter.stopwatch)?;
+            self.casters.build((&self.queue, None), &self.scene, self.timer.as_mut(), &mut meter.stopwatch)?;
         }
         if request.options.traces_paths() {
             meter.uploaded += self.scene.panoramas.prepare_sampling()?;

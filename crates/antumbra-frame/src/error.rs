@@ -26,6 +26,11 @@ pub enum RenderError {
     /// The target is not as [`Renderer::create_target`](crate::Renderer::create_target) describes.
     #[error("a target must be one 2D Rgba8Unorm or Rgba32Float image, at least a pixel in size, with STORAGE_BINDING")]
     Target,
+    /// A texture is not as [`Renderer::set_texture`](crate::Renderer::set_texture) describes.
+    #[error(
+        "a material's texture must be one 2D image with one sample, a format that can be filtered, and TEXTURE_BINDING"
+    )]
+    Texture,
     /// A [`Viewport`](crate::Viewport) cannot do what was asked of it.
     #[error("the viewport {0}")]
     Viewport(&'static str),

@@ -43,10 +43,9 @@ mod stats;
 mod view;
 mod viewport;
 
-pub use antumbra_accel::AccelError;
-pub use antumbra_accel::Tracer;
+pub use antumbra_accel::{AccelError, MeshKey, Tracer};
 pub use antumbra_sdf::{StepCache, Techniques};
-pub use antumbra_timing::FrameTimes;
+pub use antumbra_timing::{FrameTimes, Span};
 pub use error::RenderError;
 pub use options::{Lighting, Options, PathOptions, RealtimeOptions, Samples, ToneMapping, View, Visibility};
 pub use outputs::{Output, Precision};

@@ -1,4 +1,4 @@
-use antumbra_data::FrameData;
+use antumbra_data::{FrameData, TextureId};
 use antumbra_gpu::{catch, read_buffer, read_texture};
 use antumbra_timing::FrameTimes;
 use glam::{UVec2, Vec2};
@@ -109,6 +109,54 @@ impl Renderer {
             images: outputs.iter().map(|&output| Ok((output, output.create(device, size)?))).collect::<Result<_>>()?,
             state: catch(device, || Ok::<_, RenderError>(ViewState::new(device, queue)))?,
             _watch: outputs.contains(&Output::Motion).then(|| scene.history.watch()),
+        })
+    }
+
+    /// Gives the WGSL that is called at each point of a material that has a [`hook`](antumbra_data::Material::hook), on meshes and
+    /// SDFs, in every kind of lighting. It may have functions and constants of its own, and no bindings.
+    ///
+    /// ```wgsl
+    /// fn material_hook(point: HookPoint, inputs: MaterialInputs) -> MaterialInputs {
+    ///     var striped = inputs;
+    ///     striped.color *= step(0.5, fract(point.local_position.y * point.parameters.x));
+    ///     return striped;
+    /// }
+    /// ```
+    ///
+    /// A `HookPoint` has `position`, `local_position`, `uv` and `parameters`. `MaterialInputs` has `color`, `metallic`,
+    /// `roughness`, `emissive` and `normal`. Both may gain members. No ray is aimed at a hooked material's glow, so only bounces
+    /// find it.
+    ///
+    /// # Errors
+    ///
+    /// If it does not compile. The hook before it then stays.
+    pub fn set_material_hook(&mut self, wgsl: &str) -> Result<()> {
+        self.engine.scene.revisions.light += 1;
+        self.engine.pipelines.set_hook(wgsl)
+    }
+
+    /// Shows your own texture wherever a material names `id`, until that is removed or you give `None`. The asset still gives
+    /// the sampler, so make it one texel. Whatever you draw into the texture shows in the next frame.
+    ///
+    /// # Errors
+    ///
+    /// Unless it is one 2D image with one sample, a format that can be filtered, and `TEXTURE_BINDING`.
+    pub fn set_texture(&mut self, id: TextureId, texture: Option<&Texture>) -> Result<()> {
+        let Engine { device, scene, .. } = &mut self.engine;
+        let is_usable = |it: &Texture| {
+            let is_filterable = it.format().sample_type(None, Some(device.features()))
+                == Some(wgpu::TextureSampleType::Float { filterable: true });
+            let is_plain =
+                (it.dimension(), it.depth_or_array_layers(), it.sample_count()) == (wgpu::TextureDimension::D2, 1, 1);
+            is_filterable && is_plain && it.usage().contains(TextureUsages::TEXTURE_BINDING)
+        };
+        if !texture.is_none_or(is_usable) {
+            return Err(RenderError::Texture);
+        }
+        scene.revisions.surfaces += 1;
+        catch(device, || {
+            scene.textures.borrow(id, texture);
+            Ok(())
         })
     }
 

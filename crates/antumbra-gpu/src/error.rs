@@ -50,6 +50,10 @@ pub fn catch<T, E: From<GpuError>>(device: &Device, work: impl FnOnce() -> Resul
 }
 
 fn scoped<T>(device: &Device, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
+    // A browser answers later, and must not be waited for. There, errors go to the device's own handler.
+    if cfg!(target_family = "wasm") {
+        return (work(), None);
+    }
     let scopes = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory];
     let [internal, validation, memory] = scopes.map(|filter| device.push_error_scope(filter));
     let result = work();

@@ -16,6 +16,8 @@ mod adapter;
 mod error;
 mod floor;
 mod growing;
+#[doc(hidden)]
+pub mod kernels;
 mod pages;
 mod pool;
 mod readback;

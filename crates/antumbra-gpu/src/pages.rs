@@ -22,7 +22,8 @@ impl Pages {
     /// That keeps binding numbers under wgpu's least limit of 1,000.
     const MOST: u64 = 16;
 
-    pub(crate) fn of<T>(buffer_bytes: u64, limits: &Limits) -> Self {
+    /// Those of an array of `T` that has so many bytes.
+    pub fn of<T>(buffer_bytes: u64, limits: &Limits) -> Self {
         if buffer_bytes <= limits.max_storage_buffer_binding_size {
             return Self::default();
         }
@@ -55,6 +56,11 @@ impl Pages {
         })
     }
 
+    /// Each page of the buffer, with its binding number.
+    pub fn numbered(self, first: u32, buffer: &Buffer) -> impl Iterator<Item = (u32, BindingResource<'_>)> {
+        self.numbers(first).zip(self.resources(buffer))
+    }
+
     /// WGSL that declares each page, as `var<space> name: array<item>`.
     pub fn declarations(self, [group, first]: [u32; 2], space: &str, name: &str, item: &str) -> String {
         let declare =
@@ -64,12 +70,21 @@ impl Pages {
 
     /// A WGSL function that has a parameter `index`, and returns that item followed by `member`.
     pub fn reader(self, signature: &str, name: &str, member: &str) -> String {
+        self.accessor(signature, name, |item| format!("return {item}{member};"))
+    }
+
+    /// One that stores its parameter `value` at `index`.
+    pub fn writer(self, signature: &str, name: &str) -> String {
+        self.accessor(signature, name, |item| format!("{item} = value;"))
+    }
+
+    fn accessor(self, signature: &str, name: &str, statement: impl Fn(String) -> String) -> String {
         if self.count == 1 {
-            return format!("\nfn {signature} {{\n    return {name}[index]{member};\n}}\n");
+            return format!("\nfn {signature} {{\n    {}\n}}\n", statement(format!("{name}[index]")));
         }
         let case = |(page, name): (usize, String)| {
             let selector = if page == 0 { "default".to_owned() } else { format!("case {page}u") };
-            format!("        {selector}: {{ return {name}[index % {}u]{member}; }}\n", 1_u64 << self.shift)
+            format!("        {selector}: {{ {} }}\n", statement(format!("{name}[index % {}u]", 1_u64 << self.shift)))
         };
         let cases: String = self.names(name).enumerate().map(case).collect();
         format!("\nfn {signature} {{\n    switch index >> {}u {{\n{cases}    }}\n}}\n", self.shift)

@@ -1,7 +1,9 @@
 //! From a model to entities.
 
 use antumbra_data::MaterialId;
-use antumbra_world::{Animation, Deformer, MeshInstance, PreviousWorldTransform, SdfInstance, Stage, Transform};
+use antumbra_world::{
+    Animation, Deformer, MeshInstance, PreviousWorldTransform, RayVisibility, SdfInstance, Stage, Transform,
+};
 use bevy_ecs::name::Name;
 use bevy_ecs::prelude::{Bundle, ChildOf, Entity, World};
 
@@ -14,6 +16,7 @@ pub(crate) struct Casting<'a> {
     pub(crate) parent: Option<Entity>,
     /// In place of all the meshes' own.
     pub(crate) material: Option<MaterialId>,
+    pub(crate) rays: RayVisibility,
     pub(crate) clips: &'a [&'a Clip],
     /// The share of each clip that has played at time 0.
     pub(crate) phase: f64,
@@ -78,6 +81,9 @@ impl Model {
                 let entity = spawn_under(stage.world_mut(), holder, (instance, *copy));
                 note(entity, instance);
                 let mut entity = stage.world_mut().entity_mut(entity);
+                if casting.rays != RayVisibility::default() {
+                    entity.insert(casting.rays);
+                }
                 // The first copy shapes the mesh for all.
                 if own.take().is_some() {
                     let joints = node.joints.iter().map(|&(joint, inverse_bind)| (entities[joint], inverse_bind));

@@ -39,6 +39,7 @@ mod opening;
 mod playing;
 #[cfg(feature = "ply")]
 mod ply;
+mod prefab;
 mod scale;
 mod scene;
 mod scene_file;
@@ -53,5 +54,6 @@ pub use formats::is_model;
 pub use framing::tight::Framing;
 pub use importer::{Importer, Up};
 pub use opening::open_environment;
+pub use prefab::{LoadedModel, Prefab};
 pub use scene::{Effects, Lighting, Scene};
 pub use {antumbra_data, antumbra_world};

@@ -21,7 +21,7 @@ pub struct Span {
     pub start: f64,
     /// How long it took, in milliseconds.
     pub duration: f64,
-    /// Whether it is a build, which was measured between marker passes.
+    /// Whether it is a build, which was measured between marker passes, or an [early pass](crate::Timer::early_pass).
     pub is_build: bool,
 }
 

@@ -49,7 +49,17 @@ impl Timer {
 
     /// The `timestamp_writes` for a compute pass. The pass must then be recorded and submitted.
     pub fn compute_pass(&mut self, name: &'static str) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
-        let (query_set, begin) = self.span(name, false)?;
+        self.compute_span(name, false)
+    }
+
+    /// The same for a pass that is submitted ahead of its frame. As for a build, the wait between them is no part of the frame's
+    /// [total](FrameTimes::total).
+    pub fn early_pass(&mut self, name: &'static str) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        self.compute_span(name, true)
+    }
+
+    fn compute_span(&mut self, name: &'static str, is_build: bool) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        let (query_set, begin) = self.span(name, is_build)?;
         let [beginning_of_pass_write_index, end_of_pass_write_index] = [Some(begin), Some(begin + 1)];
         Some(wgpu::ComputePassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index })
     }

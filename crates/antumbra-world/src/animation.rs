@@ -1,7 +1,8 @@
 use bevy_ecs::prelude::*;
 use glam::DVec3;
+use rayon::prelude::*;
 
-use crate::{Clock, Curve, Deformer, PreviousWorldTransform, Transform};
+use crate::{Clock, Curve, Deformer, LEAST_SHARE, PreviousWorldTransform, Transform};
 
 /// Sets parts of the entity's [`Transform`], and its [`Deformer`]'s weights, in every tick. Like
 /// [`Motion`](crate::Motion), it is a function of time alone.
@@ -61,11 +62,12 @@ type Animated<'a> = (&'a Animation, &'a mut Transform, &'a mut PreviousWorldTran
 
 pub(crate) fn animate(clock: Res<Clock>, mut animated: Query<Animated>) {
     let seconds = clock.seconds();
-    for (animation, mut transform, mut previous, mut deformer) in &mut animated {
-        animation.apply(seconds, &mut transform, deformer.as_deref_mut());
+    let mut all: Vec<_> = animated.iter_mut().collect();
+    all.par_iter_mut().with_min_len(LEAST_SHARE / 4).for_each(|(animation, transform, previous, deformer)| {
+        animation.apply(seconds, transform, deformer.as_deref_mut());
         if animation.jumps(seconds - Clock::RATE.recip(), seconds) {
             previous.teleport();
             deformer.iter_mut().for_each(|deformer| deformer.previous_weights.clear());
         }
-    }
+    });
 }

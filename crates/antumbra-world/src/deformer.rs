@@ -1,9 +1,13 @@
 use antumbra_data::{Deformation, MeshId, Pose};
 use bevy_ecs::prelude::*;
 use glam::{Affine3A, DAffine3};
+use rayon::prelude::*;
 
-use crate::prepare::{Placement, Prepared};
+use crate::prepare::{Placement, PlacementItem, Prepared};
 use crate::{MeshInstance, PreviousWorldTransform};
+
+/// The fewest that are worth handing to another thread.
+const LEAST_SKINS: usize = 32;
 
 /// Poses the mesh of the entity's [`MeshInstance`], by its skin and its morph targets. Every instance of that mesh takes
 /// the shape, so give each entity an [alias](antumbra_data::Store::alias) of its own.
@@ -59,11 +63,13 @@ pub(crate) fn prepare_deformations(
     joints: Query<Placement>,
 ) {
     let Prepared { frame, share, .. } = &mut *prepared;
+    let news = |(deformer, instance, placement, sent): &mut (&Deformer, &MeshInstance, PlacementItem, Mut<Sent>)| {
+        let shape =
+            deformer.shape(placement.pose(*share), *share, |joint| Some(joints.get(joint).ok()?.pose(*share)))?;
+        let news = Some((instance.mesh, shape)).filter(|it| sent.0.as_ref() != Some(it))?;
+        Some(sent.0.insert(news).clone())
+    };
+    let mut all: Vec<_> = deformers.iter_mut().collect();
     frame.deformations.clear();
-    for (deformer, instance, placement, mut sent) in &mut deformers {
-        let shape = deformer.shape(placement.pose(*share), *share, |joint| Some(joints.get(joint).ok()?.pose(*share)));
-        if let Some(news) = shape.map(|shape| (instance.mesh, shape)).filter(|it| sent.0.as_ref() != Some(it)) {
-            frame.deformations.push(sent.0.insert(news).clone());
-        }
-    }
+    frame.deformations.par_extend(all.par_iter_mut().with_min_len(LEAST_SKINS).filter_map(news));
 }

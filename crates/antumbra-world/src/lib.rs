@@ -41,7 +41,7 @@ pub use clock::Clock;
 pub use curve::{Curve, Interpolation, InvalidCurve};
 pub use deformer::Deformer;
 pub use motion::{Expires, Motion, Move, MoveKind};
-pub use objects::{Lamp, MaterialOverride, MeshInstance, SdfInstance};
+pub use objects::{Lamp, MaterialOverride, MeshInstance, RayVisibility, SdfInstance};
 pub use stage::{Stage, Viewpoint};
 pub use transform::{PreviousWorldTransform, Transform, WorldTransform};
 pub use {antumbra_data, bevy_ecs, glam};

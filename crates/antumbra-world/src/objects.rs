@@ -32,6 +32,23 @@ impl MeshInstance {
 #[component(immutable, on_insert = slots::mark_dirty, on_remove = slots::mark_dirty)]
 pub struct MaterialOverride(pub MaterialId);
 
+/// Which rays meet an entity's [`MeshInstance`]. Without this, all do. To change it, insert another.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[component(immutable, on_insert = slots::mark_dirty, on_remove = slots::mark_dirty)]
+#[non_exhaustive]
+pub struct RayVisibility {
+    /// Whether it stops rays toward lights.
+    pub casts_shadow: bool,
+    /// Whether the camera sees it. Mirrors do either way.
+    pub is_visible: bool,
+}
+
+impl Default for RayVisibility {
+    fn default() -> Self {
+        Self { casts_shadow: true, is_visible: true }
+    }
+}
+
 /// Draws an SDF tree.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[require(Transform, Seniority)]

@@ -9,7 +9,8 @@ use crate::blend::blend;
 use crate::objects::Seniority;
 use crate::slots::{OwnedSlot, Slots};
 use crate::{
-    LEAST_SHARE, Lamp, MaterialOverride, MeshInstance, PreviousWorldTransform, SdfInstance, Viewpoint, WorldTransform,
+    LEAST_SHARE, Lamp, MaterialOverride, MeshInstance, PreviousWorldTransform, RayVisibility, SdfInstance, Viewpoint,
+    WorldTransform,
 };
 
 /// The frame that is being filled, and how far it is from the previous tick to the newest.
@@ -33,12 +34,14 @@ impl PlacementItem<'_, '_> {
     }
 }
 
-type Renderable<'a> = (&'a OwnedSlot, &'a MeshInstance, Option<&'a MaterialOverride>, &'a WorldTransform);
+type Renderable<'a> =
+    (&'a OwnedSlot, &'a MeshInstance, Option<&'a MaterialOverride>, &'a WorldTransform, Option<&'a RayVisibility>);
 
 #[inline]
-fn write((slot, instance, material, _): Renderable, pose: Pose, moving: bool) -> (Slot, Instance) {
+fn write((slot, instance, material, _, rays): Renderable, pose: Pose, moving: bool) -> (Slot, Instance) {
     let mut written = Instance::new(pose, instance.mesh, material.map_or(instance.material, |material| material.0));
-    written.moving = moving;
+    let RayVisibility { casts_shadow, is_visible } = rays.copied().unwrap_or_default();
+    (written.moving, written.casts_shadow, written.is_visible) = (moving, casts_shadow, is_visible);
     // A `MeshInstance` always has a slot. A renderer would refuse this one.
     (slot.0.unwrap_or(Slot(Slot::LIMIT)), written)
 }
@@ -53,10 +56,14 @@ pub(crate) fn prepare_instances(
     frame.writes.clear();
     let edited = slots.end_frame(&mut frame.removals).filter_map(|entity| still.get(entity).ok());
     frame.writes.extend(edited.map(|it| write(it, it.3.affine.into(), false)));
-    for ((slots, instances, materials, worlds), previous) in moving.contiguous_iter().into_iter().flatten() {
+    for ((slots, instances, materials, worlds, rays), previous) in moving.contiguous_iter().into_iter().flatten() {
         frame.writes.par_extend((0..slots.len()).into_par_iter().with_min_len(LEAST_SHARE / 2).map(|row| {
             let pose = blend(previous[row].0.as_ref(), &worlds[row].affine, *share);
-            write((&slots[row], &instances[row], materials.map(|it| &it[row]), &worlds[row]), pose, true)
+            write(
+                (&slots[row], &instances[row], materials.map(|it| &it[row]), &worlds[row], rays.map(|it| &it[row])),
+                pose,
+                true,
+            )
         }));
     }
     if frame.writes.par_windows(2).with_min_len(LEAST_SHARE).any(|pair| pair[0].0 > pair[1].0) {

@@ -4,11 +4,10 @@
 #import antumbra::light_tree::{ball_that_owns, choose_leaf, light_tree}
 #import antumbra::sampling::{TAU, cap_height, is_in_cap, sample_cap}
 #import antumbra::surface::{Surface, ray_offset}
-#import antumbra::tracer::{Ray, occluded}
 #ifdef GLOW
 #import antumbra::sdf_point::emission_at
 #import antumbra::sdf_trace::march
-#import antumbra::shadow_ray::cone_from
+#import antumbra::shadow_ray::{cone_from, is_shadowed}
 
 // A ball as a surface sees it.
 struct Cap {
@@ -99,7 +98,7 @@ fn sample_glow(surface: Surface, u: vec3f) -> Glow {
     let offset = ray_offset(surface, aim.direction);
     let cone = cone_from(surface, offset, aim.direction, FAR);
     let found = march(cone, false);
-    if found.object == frame.sdf_count || occluded(Ray(surface.in_tlas + offset, aim.direction, found.distance)) {
+    if found.object == frame.sdf_count || is_shadowed(surface.in_tlas + offset, aim.direction, found.distance) {
         return none;
     }
 #ifdef MANY_GLOWS

@@ -1,5 +1,6 @@
 // The see-through surfaces along a ray from the eye, nearest first. Those that lie in one plane come from the top down, by
 // their rank, so that rounding decides neither their order nor whether they are found.
+#import antumbra::constants::CAMERA_MASK
 #import antumbra::cutout::{COPLANAR_RAY, LAYER_RAY, rank_of}
 #import antumbra::frame::{direction_through, frame, position_behind}
 #import antumbra::intersection::{Intersection, triangle_intersection}
@@ -30,6 +31,7 @@ fn next_layer(point: vec2f, deepest: f32, cursor: ptr<function, LayerCursor>) ->
     ray.culls_back_faces = true;
     ray.skips_opaque = true;
     ray.kind = LAYER_RAY;
+    ray.mask = CAMERA_MASK;
     ray.payload = vec4u(last.rank, bitcast<u32>(plane_end), 0u);
     var layer = Intersection();
     // The first round finds the plane, and each further one a surface in it that lies higher.

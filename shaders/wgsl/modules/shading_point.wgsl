@@ -12,6 +12,35 @@
 #ifdef TEXTURES
 #import antumbra::material::{filtered, footprint_in, maps}
 #endif
+#ifdef HOOK
+#import antumbra::frame::frame
+#import antumbra::geometry::{CELL, positions_of}
+#import antumbra::hook::{HookPoint, MaterialInputs}
+#import antumbra::own_hook::material_hook
+
+// By material: its parameters, and 1 if it has any.
+@group(0) @binding(58) var<storage> hooks: array<array<vec4f, 2>>;
+
+fn in_world(from_eye: vec3f) -> vec3f {
+    return vec3f(frame.eye_anchor) * CELL + (frame.eye_offset + from_eye);
+}
+
+fn hooked(plain: ShadingPoint, local_position: vec3f, uv: vec2f) -> ShadingPoint {
+    var point = plain;
+    let hook = hooks[point.material_index];
+    if hook[1].x > 0.0 {
+        let own = point.material;
+        let at = HookPoint(in_world(point.surface.position), local_position, uv, hook[0]);
+        let inputs = material_hook(at, MaterialInputs(own.color.rgb, own.metallic, own.roughness, own.emissive, point.normal));
+        point.material.color = vec4f(saturate(inputs.color), own.color.a);
+        point.material.metallic = saturate(inputs.metallic);
+        point.material.roughness = saturate(inputs.roughness);
+        point.material.emissive = clamp(inputs.emissive, vec3f(), vec3f(1e15));
+        point.normal = normalize_or(inputs.normal, point.normal);
+    }
+    return point;
+}
+#endif
 
 struct ShadingPoint {
     surface: Surface,
@@ -99,7 +128,11 @@ fn triangle_surface(hit: Intersection, direction: vec3f, cone: RayCone) -> Shadi
 #endif
     material.anisotropy = grain_in(space, material.anisotropy);
     material.thickness *= pow(abs(determinant(basis_of(instance))), 1.0 / 3.0);
-    return ShadingPoint(surface, material, instance.material, normals[0], normals[1], ambient_occlusion);
+    var point = ShadingPoint(surface, material, instance.material, normals[0], normals[1], ambient_occlusion);
+#ifdef HOOK
+    point = hooked(point, positions_of(triangle) * hit.weights, (uvs_of(triangle) * hit.weights).xy);
+#endif
+    return point;
 }
 
 // Across a join, the factors are mixed. All else is the nearer material's.
@@ -126,7 +159,11 @@ fn sdf_surface_at(point: SdfPoint) -> ShadingPoint {
     // Only paths go into an SDF.
     mixed.transmission = 0.0;
 #endif
-    return ShadingPoint(sdf_geometry(point), mixed, nearer, point.normal, point.normal, 1.0);
+    var shaded = ShadingPoint(sdf_geometry(point), mixed, nearer, point.normal, point.normal, 1.0);
+#ifdef HOOK
+    shaded = hooked(shaded, in_world(point.position), vec2f());
+#endif
+    return shaded;
 }
 
 // `hit` is not the sky's. `direction` and `cone` are its ray's.

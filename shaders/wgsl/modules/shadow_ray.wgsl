@@ -1,10 +1,10 @@
 // Rays from a surface to a light or to the sky, against both TLAS and the SDFs.
-#import antumbra::constants::{DIRECTIONAL_LIGHT, RECTANGLE_LIGHT}
+#import antumbra::constants::{DIRECTIONAL_LIGHT, RECTANGLE_LIGHT, SHADOW_MASK}
 #import antumbra::frame::frame
 #import antumbra::light::{Incidence, Light, half_edges}
 #import antumbra::sampling::{sample_cosine, sample_disc}
 #import antumbra::surface::{Surface, ray_offset}
-#import antumbra::tracer::{Ray, occluded}
+#import antumbra::tracer::{any_filtered_hit, filtered_ray}
 #ifdef SDFS
 #import antumbra::sdf_hit::sdf_tolerance_at
 #import antumbra::sdf_trace::{Cone, march}
@@ -17,12 +17,19 @@ fn cone_from(surface: Surface, offset: vec3f, direction: vec3f, t_max: f32) -> C
 }
 #endif
 
+// By a triangle.
+fn is_shadowed(origin: vec3f, direction: vec3f, t_max: f32) -> bool {
+    var ray = filtered_ray(origin, direction, 0.0, t_max);
+    ray.mask = SHADOW_MASK;
+    return any_filtered_hit(ray);
+}
+
 // Whether nothing lies between the surface and the point that is `toward` from it.
 fn is_clear(surface: Surface, toward: vec3f) -> bool {
     let offset = ray_offset(surface, normalize(toward));
     let t_max = max(length(toward - offset), 1e-18);
     let direction = (toward - offset) / t_max;
-    if occluded(Ray(surface.in_tlas + offset, direction, t_max)) {
+    if is_shadowed(surface.in_tlas + offset, direction, t_max) {
         return false;
     }
 #ifdef SDFS

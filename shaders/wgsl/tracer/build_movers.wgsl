@@ -1,219 +1,39 @@
-// Builds the movers' tree anew: boxes in Morton order, split where their codes first differ (Karras, "Maximizing
-// Parallelism in the Construction of BVHs, Octrees, and k-d Trees", 2012). It follows `bvh.wgsl`, and
-// `antumbra-accel` declares `nodes` and `node_at` beside it.
-//
-// No thread reads what another writes in the same dispatch, since WGSL orders nothing across workgroups. That also makes
-// the tree the same in every run.
+// Movers, as the items of `build_tree.wgsl`. An instance comes with its basis as it is, and for a link with its mesh's root. If a
+// shader of the caller's wrote it, that is its mesh's key, and nothing about it has been checked.
 
-struct Header {
-    count: u32,
-    // Of the boxes' centres, as `ordered` gives them: the greatest x, y and z, and the greatest of their opposites.
-    extremes: array<atomic<u32>, 6>,
+@group(0) @binding(5) var<storage, read_write> instances: array<BvhInstance>;
+// By key. It is 0 where there is no mesh.
+@group(0) @binding(6) var<storage> roots: array<u32>;
+
+// WGSL has no test for NaN but by the bits.
+fn is_moderate(numbers: vec3f) -> bool {
+    return all((bitcast<vec3u>(numbers) & vec3u(0x7fffffffu)) < vec3u(bitcast<u32>(1e12f)));
 }
 
-struct Box {
-    lower: vec3f,
-    upper: vec3f,
+fn item_place(index: u32) -> vec3f {
+    let translation = instances[index].translation;
+    return select(vec3f(), translation, is_moderate(translation));
 }
 
-// Counts the dispatches of one entry point.
-@group(0) @binding(0) var<uniform> level: u32;
-@group(0) @binding(1) var<storage, read_write> header: Header;
-@group(0) @binding(2) var<storage, read_write> instances: array<BvhInstance>;
-// Two lists, which the sort goes to and fro between. A key is a Morton code above a mover's index, so no two are equal.
-@group(0) @binding(3) var<storage, read_write> keys: array<vec2u>;
-// The movers' own, and then a pyramid: one around every `FAN` in the sorted order, one around every `FAN` of those...
-@group(0) @binding(4) var<storage, read_write> boxes: array<Box>;
-
-const INDEX_MASK: u32 = 0xffffffu;
-
-// A number that sorts as the float does.
-fn ordered(value: f32) -> u32 {
-    return bitcast<u32>(value) ^ select(0x80000000u, 0xffffffffu, bitcast<i32>(value) < 0);
-}
-
-fn extreme(index: u32) -> f32 {
-    let bits = atomicLoad(&header.extremes[index]);
-    return bitcast<f32>(bits ^ select(0xffffffffu, 0x80000000u, bitcast<i32>(bits) < 0));
-}
-
-fn centre_of(box: Box) -> vec3f {
-    return 0.5 * (box.lower + box.upper);
-}
-
-// An instance comes with its basis as it is, and with its mesh's root for a link.
-@compute @workgroup_size(WORKGROUP)
-fn prepare(@builtin(global_invocation_id) id: vec3u) {
-    let index = id.y * ROW + id.x;
-    if index >= header.count {
-        return;
-    }
+fn take_item(index: u32) -> Box {
     let instance = instances[index];
-    let root = node_at(instance.link);
     let rows = mat3x3f(cross(instance.y, instance.z), cross(instance.z, instance.x), cross(instance.x, instance.y));
-    let inverse = transpose(rows) * (1.0 / dot(instance.z, rows[2]));
+    let determinant = dot(instance.z, rows[2]);
+    var link = instance.link;
+    if header.source[0] != 0u {
+        link = select(0u, roots[link], link < arrayLength(&roots));
+        let is_sound = is_moderate(instance.x) && is_moderate(instance.y) && is_moderate(instance.z) && is_moderate(instance.translation);
+        if link == 0u || !is_sound || abs(determinant) < 1.2e-38 {
+            return Box(vec3f(-BVH_SHUT), vec3f(BVH_SHUT));
+        }
+    }
+    let root = node_at(link);
+    let inverse = transpose(rows) * (1.0 / determinant);
     instances[index] = BvhInstance(inverse[0], root.link, inverse[1], root.skip, inverse[2], instance.slot, instance.translation, instance.flags);
 
     // As in `leaves.rs`.
     let in_mesh = root.half_size + (root.half_size + abs(root.centre)) * BVH_PLACING_PADDING;
     let half_size = mat3x3f(abs(instance.x), abs(instance.y), abs(instance.z)) * in_mesh + abs(instance.translation) * BVH_PLACING_PADDING;
     let centre = mat3x3f(instance.x, instance.y, instance.z) * root.centre + instance.translation;
-    boxes[index] = Box(centre - half_size, centre + half_size);
-    for (var side = 0u; side < 6u; side++) {
-        atomicMax(&header.extremes[side], ordered(select(centre, -centre, side >= 3u)[side % 3u]));
-    }
-}
-
-// Ten bits of each axis, interleaved.
-fn morton(cell: vec3u) -> u32 {
-    var bits = (cell | cell << vec3u(16u)) & vec3u(0x030000ffu);
-    bits = (bits | bits << vec3u(8u)) & vec3u(0x0300f00fu);
-    bits = (bits | bits << vec3u(4u)) & vec3u(0x030c30c3u);
-    bits = (bits | bits << vec3u(2u)) & vec3u(0x09249249u);
-    return bits.x << 2u | bits.z << 1u | bits.y;
-}
-
-// Where the list begins that so many merges have been done on. The last is the first in `keys`.
-fn list_after(merges: u32) -> u32 {
-    let all_merges = (firstLeadingBit(header.count - 1u) + 2u) / 2u;
-    return ((all_merges - merges) & 1u) * header.count;
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn encode(@builtin(global_invocation_id) id: vec3u) {
-    let index = id.y * ROW + id.x;
-    if index >= header.count {
-        return;
-    }
-    let least = -vec3f(extreme(3u), extreme(4u), extreme(5u));
-    let size = vec3f(extreme(0u), extreme(1u), extreme(2u)) - least;
-    // Cubic cells, so that a flat scene is not cut across its thin side first.
-    let scale = 4096.0 / max(max(size.x, size.y), max(size.z, 1e-30));
-    let cell = min(vec3u((centre_of(boxes[index]) - least) * scale), vec3u(4095u));
-    keys[list_after(0u) + index] = vec2u(morton(cell >> vec3u(2u)), morton(cell & vec3u(3u)) << 24u | index);
-}
-
-// Merges sorted runs, four at a time. A key's place is the number of smaller ones in all four.
-@compute @workgroup_size(WORKGROUP)
-fn merge(@builtin(global_invocation_id) id: vec3u) {
-    let index = id.y * ROW + id.x;
-    let count = header.count;
-    if index >= count {
-        return;
-    }
-    let list = list_after(level);
-    let key = keys[list + index];
-    let run = 1u << (2u * level);
-    let first = index & ~(4u * run - 1u);
-    let others = first + (((index >> (2u * level)) + vec3u(1u, 2u, 3u)) & vec3u(3u)) * run;
-    let ends = min(others + run, vec3u(count));
-    // Three binary searches side by side, so that their loads overlap.
-    var found = others;
-    for (var stride = run; stride > 0u; stride >>= 1u) {
-        let probes = found + (stride - 1u);
-        let at = list + min(probes, vec3u(count - 1u));
-        let is_smaller = vec3(precedes(keys[at.x], key), precedes(keys[at.y], key), precedes(keys[at.z], key));
-        found += select(vec3u(), vec3u(stride), is_smaller & (probes < ends));
-    }
-    keys[list_after(level + 1u) + first + (index & (run - 1u)) + dot(found - others, vec3u(1u))] = key;
-}
-
-fn precedes(a: vec2u, b: vec2u) -> bool {
-    return select(a.x < b.x, a.y < b.y, a.x == b.x);
-}
-
-// Grows `box` around those from `start` up to `end`, in the pyramid's layer that begins at `layer`.
-fn gather(box: ptr<function, Box>, layer: u32, start: u32, end: u32) {
-    for (var place = start; place < end; place++) {
-        var index = layer + place;
-        if layer == 0u {
-            index = keys[place].y & INDEX_MASK;
-        }
-        *box = Box(min((*box).lower, boxes[index].lower), max((*box).upper, boxes[index].upper));
-    }
-}
-
-const NOTHING: Box = Box(vec3f(3e38), vec3f(-3e38));
-
-// Adds one layer.
-@compute @workgroup_size(WORKGROUP)
-fn raise_pyramid(@builtin(global_invocation_id) id: vec3u) {
-    let index = id.y * ROW + id.x;
-    var layer = 0u;
-    var length = header.count;
-    for (var below = 0u; below < level; below++) {
-        layer += length;
-        length /= FAN;
-    }
-    if index < length / FAN {
-        var box = NOTHING;
-        gather(&box, layer, index * FAN, (index + 1u) * FAN);
-        boxes[layer + length + index] = box;
-    }
-}
-
-// Around the movers from `first` to `last` in the sorted order: the ragged ends from each layer, and the rest from above.
-fn box_around(first: u32, last: u32) -> Box {
-    var box = NOTHING;
-    var range = vec2u(first, last + 1u);
-    var layer = 0u;
-    for (var length = header.count; range.y - range.x > FEW; length /= FAN) {
-        let whole = vec2u(range.x + FAN - 1u, range.y) / FAN;
-        gather(&box, layer, range.x, whole.x * FAN);
-        gather(&box, layer, whole.y * FAN, range.y);
-        range = whole;
-        layer += length;
-    }
-    gather(&box, layer, range.x, range.y);
-    return box;
-}
-
-// One more than the number of leading bits that two places' keys share, or 0 if `other` is outside the list.
-fn kinship(place: u32, other: u32) -> u32 {
-    let zeros = countLeadingZeros(keys[place] ^ keys[min(other, header.count - 1u)]);
-    return select(0u, 1u + select(zeros.x, 32u + zeros.y, zeros.x == 32u), other < header.count);
-}
-
-// The farthest place from `place`, going by `way`, whose key is at least that close to its own.
-fn farthest_kin(place: u32, way: i32, least: u32) -> u32 {
-    var stride = 1;
-    while kinship(place, place + u32(way * stride)) >= least {
-        stride *= 2;
-    }
-    var found = place + u32(way * (stride / 2));
-    for (stride /= 4; stride > 0; stride /= 2) {
-        let probe = found + u32(way * stride);
-        found = select(found, probe, kinship(place, probe) >= least);
-    }
-    return found;
-}
-
-// The node that splits the list after `place` has its children here, side by side.
-fn children_of(place: u32) -> u32 {
-    return BVH_DYNAMIC + 1u + 2u * place;
-}
-
-// A node's parent splits the list at whichever of its ends has the closer neighbour (Apetrei, "Fast and Simple
-// Agglomerative LBVH Construction", 2014). So each node knows its own place, and what follows it.
-fn write_node(first: u32, last: u32, link: u32) {
-    let before = kinship(first, first - 1u);
-    let after = kinship(last, last + 1u);
-    let at = select(select(BVH_DYNAMIC, children_of(first - 1u) + 1u, before > after), children_of(last), after > before);
-    let box = box_around(first, last);
-    let centre = centre_of(box);
-    let half_size = max(box.upper - centre, centre - box.lower) * BVH_SIZE_PADDING + abs(centre) * BVH_CENTRE_PADDING;
-    nodes[at] = BvhNode(centre, link, half_size, select(children_of(last) + 1u, BVH_END, after == 0u));
-}
-
-// A thread writes a leaf, and the node that splits the list after it.
-@compute @workgroup_size(WORKGROUP)
-fn link(@builtin(global_invocation_id) id: vec3u) {
-    let place = id.y * ROW + id.x;
-    if place < header.count {
-        write_node(place, place, BVH_LEAF | (keys[place].y & INDEX_MASK));
-    }
-    if place + 1u < header.count {
-        let least = kinship(place, place + 1u);
-        write_node(farthest_kin(place, -1, least), farthest_kin(place + 1u, 1, least), children_of(place));
-    }
+    return Box(centre - half_size, centre + half_size);
 }

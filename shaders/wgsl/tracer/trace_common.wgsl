@@ -24,6 +24,8 @@ struct FilteredRay {
     // The host's own, for its `accept_filtered_hit`.
     kind: u32,
     payload: vec4u,
+    // It meets the entries whose masks share one of these eight bits.
+    mask: u32,
 }
 
 struct Hit {
@@ -43,7 +45,11 @@ fn no_hit(ray: Ray) -> Hit {
 
 // A coherent ray that meets both sides of all entries.
 fn filtered_ray(origin: vec3f, direction: vec3f, t_min: f32, t_max: f32) -> FilteredRay {
-    return FilteredRay(origin, direction, t_min, t_max, false, false, true, 0u, vec4u());
+    return FilteredRay(origin, direction, t_min, t_max, false, false, true, 0u, vec4u(), 0xffu);
+}
+
+fn tracer_is_in_mask(flags: u32, ray: FilteredRay) -> bool {
+    return (ray.mask & 0xffu & ~(flags >> TRACER_MASK_SHIFT)) != 0u;
 }
 
 fn closest_filtered_hit(ray: FilteredRay) -> Hit {

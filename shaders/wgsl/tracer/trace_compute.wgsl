@@ -60,6 +60,9 @@ fn bvh_span(node: BvhNode, slabs: BvhSlabs, t_min: f32, t_max: f32) -> vec2f {
 }
 
 fn bvh_is_met(instance: u32, ray: FilteredRay) -> bool {
+    if TRACER_HAS_MASKS && !tracer_is_in_mask(bvh_instance(instance).flags, ray) {
+        return false;
+    }
     return !ray.skips_opaque || (bvh_instance(instance).flags & TRACER_CUTOUT) != 0u;
 }
 

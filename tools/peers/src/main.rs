@@ -5,6 +5,7 @@ mod builds;
 mod commands;
 #[cfg(feature = "pipeline")]
 mod driver;
+mod engine;
 mod export;
 mod field;
 mod kernel;
@@ -63,6 +64,8 @@ enum Table {
         #[arg(default_values = ["town", "swarm"])]
         scenes: Vec<String>,
     },
+    /// What an engine asks for: a crowd of skins, a million movers from a shader, and rays in a tree that has been edited
+    Engine,
     /// From a model to a 1280×720 PNG: Antumbra, F3D and Blender
     Commands { model: PathBuf },
     /// Path tracing: the time to an equal error, beside Mitsuba or Cycles
@@ -105,6 +108,7 @@ fn print_table(Arguments { table, adapter, size, rounds }: &Arguments) -> Result
     match table {
         Table::Rays { scenes, kinds } => rays::table(&gpu, scenes, kinds, *size, rounds),
         Table::Builds { scenes } => builds::table(&gpu, scenes, *size, rounds),
+        Table::Engine => engine::table(&gpu, *size, rounds),
         Table::Commands { model } => commands::table(model, rounds, &info.name),
         Table::Light(arguments) => light::table(&gpu, arguments, *size),
         Table::Realtime { scenes, samples } => realtime::table(&gpu, scenes, *size, *samples),

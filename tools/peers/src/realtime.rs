@@ -104,13 +104,20 @@ impl<'a> Trial<'a> {
         self.read()
     }
 
-    /// Of a lamp that is added a metre before the camera, and is several times as bright there as the scene.
+    /// Of a lamp that is added a metre before the camera, and is made bright enough to add half to the picture's light.
     fn frames_to_fade(&mut self, reference: &[Vec3]) -> Result<u32> {
         let cap = Vec3::splat(10.0 * typical(reference) as f32);
         let total = |picture: Vec<Vec3>| picture.iter().map(|it| f64::from(it.min(cap).element_sum())).sum::<f64>();
         let (without, camera) = (total(self.settle(false)?), self.frame.camera);
-        self.frame.lights.push(Light::point(camera.eye + camera.rotation * DVec3::NEG_Z, cap * 5.0, f32::INFINITY));
-        let with = total(self.settle(false)?);
+        let lamp = camera.eye + camera.rotation * DVec3::NEG_Z;
+        self.frame.lights.push(Light::point(lamp, cap, f32::INFINITY));
+        let mut with = total(self.settle(false)?);
+        for _ in 0..4 {
+            if with < 1.5 * without {
+                self.frame.lights.last_mut().into_iter().for_each(|lamp| lamp.intensity *= 8.0);
+                with = total(self.settle(false)?);
+            }
+        }
         self.frame.lights.pop();
         for frames in 1..=4 * FRAMES {
             self.draw()?;

@@ -1,6 +1,7 @@
 //! A world of a steady size, in which nothing lasts.
 
 use antumbra_data::{Camera, ColorSpace, Light, Map, Material, MaterialId, Mesh, Sdf, SdfId, Texture, shapes};
+use antumbra_import::{Importer, Prefab};
 use antumbra_sdf::{Node, Shape};
 use antumbra_world::{Lamp, MeshInstance, Motion, Move, MoveKind, SdfInstance, Stage, Transform};
 use bevy_ecs::prelude::Entity;
@@ -10,6 +11,7 @@ use glam::{DVec3, Vec2, Vec3};
 use crate::Result;
 
 const KINDS: usize = 16;
+const MODELS: usize = 2;
 const THINGS: usize = 200;
 /// Of the picture, and of textures. They are few, because lavapipe keeps memory for each size that it has ever met.
 const SIDES: [u32; 4] = [1, 16, 33, 48];
@@ -23,6 +25,7 @@ pub(crate) struct Workshop {
     kinds: Vec<MeshInstance>,
     /// Each with its kind.
     things: Vec<(Entity, usize)>,
+    models: Vec<Prefab>,
     sdf: SdfId,
     plain: MaterialId,
 }
@@ -38,7 +41,7 @@ impl Workshop {
         stage.world_mut().spawn((floor, Lamp(Light::directional(Vec3::new(1.0, 2.0, 1.0), Vec3::splat(3.0)))));
         stage.world_mut().spawn((SdfInstance(sdf), Transform::at(DVec3::Y * 4.0)));
         let (rng, kinds, things) = (Rng::with_seed(1), Vec::new(), Vec::new());
-        let mut it = Self { stage, size: [32, 32], rng, kinds, things, sdf, plain };
+        let mut it = Self { stage, size: [32, 32], rng, kinds, things, models: Vec::new(), sdf, plain };
         it.kinds = (0..KINDS).map(|_| it.new_kind()).collect::<Result<_>>()?;
         Ok(it)
     }
@@ -56,6 +59,7 @@ impl Workshop {
                 self.stage.assets_mut().meshes.replace(self.kinds[kind].mesh, mesh);
             }
             2 => self.size = [(); 2].map(|()| SIDES[self.rng.usize(..SIDES.len())]),
+            3 if frame.is_multiple_of(2) => self.stream_a_model()?,
             _ => {}
         }
         (self.things.len()..THINGS).for_each(|_| self.spawn());
@@ -65,6 +69,21 @@ impl Workshop {
             self.stage.assets_mut().sdfs.replace(self.sdf, Sdf::new(tree, vec![self.plain])?);
         }
         self.stage.advance_to(f64::from(frame) / 60.0);
+        Ok(())
+    }
+
+    /// Loads one, spawns it twice, and unloads the oldest.
+    fn stream_a_model(&mut self) -> Result<()> {
+        let name = if self.rng.bool() { "octopus" } else { "windmill" };
+        let path = format!("{}/../../scenes/files/{name}.glb", env!("CARGO_MANIFEST_DIR"));
+        let mut model = Importer::default().load(path.as_ref())?.add_to(&mut self.stage);
+        for _ in 0..2 {
+            model.spawn(&mut self.stage, Transform::at(DVec3::X * (16.0 * self.rng.f64() - 8.0)), None)?;
+        }
+        self.models.push(model);
+        if self.models.len() > MODELS {
+            self.models.remove(0).unload(&mut self.stage);
+        }
         Ok(())
     }
 

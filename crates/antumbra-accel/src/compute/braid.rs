@@ -11,6 +11,8 @@ use crate::Entry;
 
 /// How many of the largest parts are looked at. Each look may go through all entries.
 const LOOKS: usize = 96;
+/// Each look makes up to four parts of one.
+pub(super) const MOST_EXTRA_PARTS: usize = 3 * LOOKS;
 /// A part is opened if it overlaps this many other entries.
 const CROWD: usize = 8;
 /// One with fewer leaves is quick to get through as it is.
@@ -24,13 +26,13 @@ pub(super) struct Part {
     pub(super) node: u32,
 }
 
-/// Parts that together are all of the entries.
-pub(super) fn parts<'a>(entries: &[Entry], origin: Anchor, tree_of: impl Fn(&Entry) -> &'a Tree) -> Vec<Part> {
+/// Parts that together are all of the entries. `tree_of` takes an entry's index.
+pub(super) fn parts<'a>(entries: &[Entry], origin: Anchor, tree_of: impl Fn(usize) -> &'a Tree) -> Vec<Part> {
     let part = |entry: u32, node: usize| {
         let of = &entries[entry as usize];
-        Part { bounds: placed(of, origin, tree_of(of).0[node].bounds.into()), entry, node: node as u32 }
+        Part { bounds: placed(of, origin, tree_of(entry as usize).0[node].bounds.into()), entry, node: node as u32 }
     };
-    let tree = |part: &Part| tree_of(&entries[part.entry as usize]);
+    let tree = |part: &Part| tree_of(part.entry as usize);
     // Positive floats sort as their bits do.
     let ranked = |(index, part): (usize, &Part)| {
         let Tree(branches) = tree(part);
@@ -58,7 +60,7 @@ mod tests {
     use antumbra_data::{Pose, Slot, shapes};
     use glam::{DVec3, Mat3};
 
-    use super::super::Blas;
+    use super::super::blas::Blas;
     use super::*;
     use crate::MeshKey;
 

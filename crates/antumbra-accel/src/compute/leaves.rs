@@ -1,6 +1,6 @@
 //! What a TLAS's leaves point to: `BvhInstance` in `bvh.wgsl`.
 
-use antumbra_data::Anchor;
+use antumbra_data::{Anchor, Slot};
 use antumbra_shaders::constants::bvh::BVH_PLACING_PADDING;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3A, Vec3, Vec3A};
@@ -28,6 +28,10 @@ impl Instance {
         let (basis, translation) = (entry.pose.basis, entry.pose.translation_from(origin));
         let (slot, flags) = (entry.slot.0, entry.flags());
         Self { x: basis.x_axis, link: root, y: basis.y_axis, skip: 0, z: basis.z_axis, slot, translation, flags }
+    }
+
+    pub(super) fn slot(&self) -> Slot {
+        Slot(self.slot)
     }
 
     /// As rays take it, of the part of its mesh that is under `node`.

@@ -44,11 +44,15 @@ pub(super) struct Quad {
 impl Pair {
     /// Without a partner, the last is the first again, which makes a triangle that no ray hits.
     #[inline]
-    fn corners(self, mesh: &Geometry) -> [Vec3A; 4] {
+    pub(super) fn vertices(self, mesh: &Geometry) -> [u32; 4] {
         let [first, second] = self.0;
         let last = second.vertex(mesh, if first == second { 1 } else { 2 });
         [first.vertex(mesh, 1), first.vertex(mesh, 2), first.vertex(mesh, 0), last]
-            .map(|vertex| mesh.position(vertex).into())
+    }
+
+    #[inline]
+    fn corners(self, mesh: &Geometry) -> [Vec3A; 4] {
+        self.vertices(mesh).map(|vertex| mesh.position(vertex).into())
     }
 
     #[inline]

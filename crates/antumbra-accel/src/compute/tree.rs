@@ -71,6 +71,13 @@ impl Node {
     pub(super) fn empty(skip: u32) -> Self {
         Self { link: skip, skip, ..Self::zeroed() }
     }
+
+    /// The parent of two siblings, of which the first lies at `link`.
+    pub(super) fn over(children: [Self; 2], link: u32) -> Self {
+        let [a, b] = children.map(|it| Aabb { min: it.centre - it.half_size, max: it.centre + it.half_size });
+        let parent = Tree(vec![Branch { bounds: a.union(b), leaves: 2, link, skip: 0 }]);
+        parent.node(0, Address { nodes: 0, items: 0, end: children[1].skip })
+    }
 }
 
 /// A node, wherever its tree may be put.

@@ -3,6 +3,8 @@
 
 mod brute_force;
 mod filters;
+mod on_gpu;
 mod rays;
 mod rig;
+mod streaming;
 mod structures;

@@ -9,7 +9,7 @@ use wgpu::{BindGroupLayout, ComputePipeline, Device, PipelineLayout, RenderPipel
 
 use super::layout::Reflection;
 use super::variant::Dependence;
-use super::{TEXTURE_GROUP, TRACER_GROUP, Variant};
+use super::{Switch, TEXTURE_GROUP, TRACER_GROUP, Variant};
 use crate::RenderError;
 use crate::error::Result;
 
@@ -60,6 +60,24 @@ impl Pipelines {
 
     pub(crate) fn inherit(&mut self, earlier: Self) {
         *self = Self { precompile: self.precompile, ..earlier };
+    }
+
+    /// The caller's `material_hook`. If it does not compile, the last one stays.
+    pub(crate) fn set_hook(&mut self, wgsl: &str) -> Result<()> {
+        const IMPORTS: &str = "#import antumbra::hook::{HookPoint, MaterialInputs}\n";
+        const TRIAL: &str = "#import antumbra::hook::{HookPoint, MaterialInputs}\n#import antumbra::own_hook::material_hook\n\
+                             fn trial() -> MaterialInputs { return material_hook(HookPoint(), MaterialInputs()); }";
+        let (text, mut composer) = ([IMPORTS, wgsl].concat(), Composer::default());
+        composer.generate("own_hook", text.clone());
+        let module = composer
+            .compose(Shader::new("trial", TRIAL), &[], &[])
+            .map_err(|error| RenderError::Shader(error.to_string()))?;
+        if module.global_variables.iter().any(|(_, variable)| variable.binding.is_some()) {
+            return Err(RenderError::Shader("a material hook can have no bindings of its own".to_owned()));
+        }
+        self.composer.generate("own_hook", text);
+        self.compute.retain(|(.., variant), _| !variant.has(Switch::Hook));
+        Ok(())
     }
 
     /// How many have been compiled so far.
@@ -183,7 +201,8 @@ impl Pipelines {
 
         let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
         // naga's counter in each loop costs shadow rays an eighth of their time.
-        let force_loop_bounding = variant.sdf_code.as_ref().is_some_and(|code| code.is_custom);
+        let force_loop_bounding =
+            variant.has(Switch::Hook) || variant.sdf_code.as_ref().is_some_and(|code| code.is_custom);
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding, ..wgpu::ShaderRuntimeChecks::checked() };
         #[expect(unsafe_code)]
         // SAFETY: each of our own loops runs to a count, or follows a tree's links, which only lead onward.

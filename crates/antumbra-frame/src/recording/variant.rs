@@ -40,6 +40,7 @@ switches! {
     Environment "ENVIRONMENT",
     Backdrop "BACKDROP",
     Ground "GROUND",
+    Hook "HOOK",
     Clearcoat "CLEARCOAT",
     Sheen "SHEEN",
     Iridescence "IRIDESCENCE",
@@ -120,6 +121,7 @@ impl Variant {
             .with(Switch::Environment, scene.sky.environment.is_some())
             .with(Switch::Backdrop, view.backdrop.has_color)
             .with(Switch::Ground, view.backdrop.has_ground())
+            .with(Switch::Hook, traits.has_hooks)
             .with(Switch::Clearcoat, traits.has_clearcoat)
             .with(Switch::Sheen, traits.has_sheen)
             .with(Switch::Iridescence, traits.has_iridescence)

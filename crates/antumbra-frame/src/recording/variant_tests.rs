@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use antumbra_accel::Tracer;
 use antumbra_sdf::{Blend, Compiler, Join, Node, Noise, Relief, Shape, Techniques};
+use antumbra_shaders::{BUILD_MOVERS, BUILD_TRIANGLES, BVH, REFIT, constants};
 use glam::Vec3;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -48,7 +49,8 @@ fn possible(switches: u64, tracer: TracerShader, code: &SdfCode) -> Variant {
 
 fn tracer(bits: u32) -> TracerShader {
     let mut shader = TracerShader::new(if bits & 8 != 0 { Tracer::Compute } else { Tracer::RayQuery });
-    [shader.has_static, shader.has_dynamic, shader.has_cutouts] = [1, 2, 4].map(|bit| bits & bit != 0);
+    [shader.has_static, shader.has_dynamic, shader.has_cutouts, shader.has_masks] =
+        [1, 2, 4, 16].map(|bit| bits & bit != 0);
     shader
 }
 
@@ -153,9 +155,16 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
         let module = variant.compose(composer, *shader).unwrap_or_else(|error| panic!("{name}: {error}"));
         translate(&module).unwrap_or_else(|error| panic!("{name}: {error:?}"));
     });
-    let nodes = "@group(0) @binding(5) var<storage, read_write> nodes: array<BvhNode>;
-        fn node_at(index: u32) -> BvhNode { return nodes[index]; }";
-    translate(&naga::front::wgsl::parse_str(&(antumbra_shaders::movers_build() + nodes)).unwrap()).unwrap();
+    let beside = "@group(0) @binding(4) var<storage, read_write> nodes: array<BvhNode>;
+        fn node_at(index: u32) -> BvhNode { return nodes[index]; }
+        fn set_node(index: u32, value: BvhNode) { nodes[index] = value; }
+        fn set_quad(index: u32, value: BvhQuad) {}
+        fn vertex_word(index: u32) -> f32 { return 0.0; }";
+    let builds = [BUILD_MOVERS, BUILD_TRIANGLES, REFIT]
+        .map(|own| [constants::bvh::WGSL, constants::movers::WGSL, BVH, own, beside].concat());
+    for text in builds.into_iter().chain([crate::scene::rigs::wgsl(Default::default())]) {
+        translate(&naga::front::wgsl::parse_str(&text).unwrap()).unwrap();
+    }
 }
 
 #[test]

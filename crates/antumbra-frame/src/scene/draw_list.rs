@@ -1,10 +1,13 @@
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use antumbra_data::Slot;
-use antumbra_gpu::{GpuError, GrowingBuffer};
+use antumbra_gpu::{GpuError, GrowingBuffer, Uploader};
+use antumbra_shaders::constants::frame::MOVING_ENTRY;
 use bytemuck::{Pod, Zeroable};
-use wgpu::{Buffer, BufferUsages, Device, Queue};
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
+use super::batch_rooms::BatchRooms;
 use super::meshes::Meshes;
 
 /// Which triangles are drawn, by their winding on screen.
@@ -29,12 +32,19 @@ impl DrawState {
     }
 }
 
-/// Instances of one kind share a draw. Those that move sort last, so that their coming and going leaves the rest alone.
+/// Instances of one kind share a draw. They are drawn in this order, and then in that of their slots, which settles ties in depth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Kind {
     pub(super) is_moving: bool,
     pub(super) state: DrawState,
     pub(super) mesh: u32,
+    pub(super) is_visible: bool,
+}
+
+impl Kind {
+    fn entry(self, slot: Slot) -> u32 {
+        slot.0 + u32::from(self.is_moving) * MOVING_ENTRY
+    }
 }
 
 #[repr(C)]
@@ -47,16 +57,16 @@ struct Batch {
     first_vertex: u32,
 }
 
-/// Every instance that can be drawn, sorted by kind and slot, for the GPU to cull. A move does not change it.
+/// Every instance that can be drawn, for the GPU to cull. A move does not change it, and an edit changes little of it.
 #[derive(Debug)]
 pub(crate) struct DrawList {
     /// By slot.
     kinds: Vec<Option<Kind>>,
-    /// Sorted up to `stale_from`. Past it are new entries, and ones that no longer hold.
-    entries: Vec<(Kind, Slot)>,
-    stale_from: Option<usize>,
-    first_moving: usize,
-    batches: Vec<(DrawState, Batch)>,
+    /// The slots whose kind has changed, each with the one that it had.
+    edits: Vec<(Slot, Option<Kind>)>,
+    have_meshes_moved: bool,
+    rooms: BatchRooms<Kind>,
+    batch_count: u32,
     runs: Vec<(DrawState, Range<u32>)>,
     triangle_count: u64,
     slot_buffer: GrowingBuffer,
@@ -67,10 +77,10 @@ impl DrawList {
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
         Self {
             kinds: Vec::new(),
-            entries: Vec::new(),
-            stale_from: None,
-            first_moving: 0,
-            batches: Vec::new(),
+            edits: Vec::new(),
+            have_meshes_moved: false,
+            rooms: BatchRooms::default(),
+            batch_count: 0,
             runs: Vec::new(),
             triangle_count: 0,
             slot_buffer: GrowingBuffer::new(device, queue, "the draw list", BufferUsages::STORAGE),
@@ -90,53 +100,88 @@ impl DrawList {
         if old != kind {
             self.kinds.resize(self.kinds.len().max(slot.index() + 1), None);
             self.kinds[slot.index()] = kind;
-            self.entries.extend(kind.map(|kind| (kind, slot)));
-            let only_movers = [old, kind].iter().flatten().all(|kind| kind.is_moving);
-            self.stale_from = Some(if only_movers { self.stale_from.unwrap_or(self.first_moving) } else { 0 });
+            self.edits.push((slot, old));
         }
         old != kind
     }
 
     /// Notes that meshes have moved in their pools.
     pub(super) fn invalidate(&mut self) {
-        self.stale_from = Some(0);
+        self.have_meshes_moved = true;
     }
 
-    pub(super) fn upload(&mut self, meshes: &Meshes) -> Result<u64, GpuError> {
-        let Some(first) = self.stale_from.take() else { return Ok(0) };
-        let mut fresh = self.entries.split_off(first);
-        fresh.retain(|(kind, slot)| self.kinds[slot.index()] == Some(*kind));
-        // A stable sort, because it makes use of what is in order already.
-        fresh.sort();
-        fresh.dedup();
-        self.entries.extend(&fresh);
-        self.first_moving = self.entries.partition_point(|(kind, _)| !kind.is_moving);
-
-        self.batches.truncate(self.batches.partition_point(|(_, batch)| (batch.start as usize) < first));
-        let (first_batch, mut start) = (self.batches.len(), first as u32);
-        for same in fresh.chunk_by(|a, b| a.0 == b.0) {
-            let (kind, end) = (same[0].0, start + same.len() as u32);
-            let place = meshes.place(kind.mesh as usize);
-            let (index_count, first_index) = (3 * place.triangles.len() as u32, 3 * place.triangles.start);
-            self.batches
-                .push((kind.state, Batch { start, end, index_count, first_index, first_vertex: place.vertices.start }));
-            start = end;
+    /// Whether any instance had one of these meshes in the last frame, and may still have it.
+    pub(super) fn may_use(&self, is_among: impl Fn(usize) -> bool) -> bool {
+        let mut left: BTreeMap<_, _> = self
+            .rooms
+            .iter()
+            .filter(|(kind, ..)| is_among(kind.mesh as usize))
+            .map(|(kind, _, count)| (kind, count))
+            .collect();
+        for kind in self.edits.iter().filter_map(|(_, old)| *old) {
+            left.entry(kind).and_modify(|count| *count -= 1);
         }
-        let triangles = |(_, batch): &(_, Batch)| u64::from(batch.end - batch.start) * u64::from(batch.index_count / 3);
-        self.triangle_count = self.batches.iter().map(triangles).sum();
-        self.runs.clear();
-        for same in self.batches.chunk_by(|a, b| a.0 == b.0) {
-            let start = self.runs.last().map_or(0, |(_, batches)| batches.end);
-            self.runs.push((same[0].0, start..start + same.len() as u32));
-        }
-
-        let slots: Vec<_> = fresh.iter().map(|(_, slot)| slot.0).collect();
-        let batches: Vec<_> = self.batches[first_batch..].iter().map(|(_, batch)| *batch).collect();
-        Ok(self.slot_buffer.write(first, &slots)? + self.batch_buffer.write(first_batch, &batches)?)
+        left.values().any(|&count| count > 0)
     }
 
+    pub(super) fn upload(
+        &mut self,
+        meshes: &Meshes,
+        uploader: &mut Uploader,
+        encoder: &mut CommandEncoder,
+    ) -> Result<u64, GpuError> {
+        if self.edits.is_empty() && !self.have_meshes_moved {
+            return Ok(0);
+        }
+        let mut uploaded = 0;
+        if self.edit_rooms().is_some() {
+            self.slot_buffer.reserve(size_of_val(self.rooms.entries()) as u64)?;
+            for range in self.rooms.take_changes() {
+                uploaded +=
+                    uploader.write(encoder, self.slot_buffer.buffer(), range.start, &self.rooms.entries()[range]);
+            }
+        } else {
+            let listed = |(slot, kind): (Slot, &Option<Kind>)| kind.map(|kind| (kind, kind.entry(slot)));
+            self.rooms = BatchRooms::of((0..).map(Slot).zip(&self.kinds).filter_map(listed).collect());
+            uploaded += self.slot_buffer.write(0, self.rooms.entries())?;
+        }
+
+        let mut batches = Vec::new();
+        (self.have_meshes_moved, self.triangle_count, self.runs) = Default::default();
+        for (kind, Range { start, end }, count) in self.rooms.iter() {
+            let (place, number) = (meshes.place(kind.mesh as usize), batches.len() as u32);
+            let (index_count, first_index) =
+                (3 * place.triangles.len() as u32 * u32::from(kind.is_visible), 3 * place.triangles.start);
+            batches.push(Batch { start, end, index_count, first_index, first_vertex: place.vertices.start });
+            self.triangle_count += u64::from(count) * u64::from(index_count / 3);
+            match self.runs.last_mut() {
+                Some((state, run)) if *state == kind.state => run.end += 1,
+                _ => self.runs.push((kind.state, number..number + 1)),
+            }
+        }
+        self.batch_count = batches.len() as u32;
+        Ok(uploaded + self.batch_buffer.write(0, &batches)?)
+    }
+
+    /// `None` if laying all out anew is the cheaper.
+    fn edit_rooms(&mut self) -> Option<()> {
+        let mut edits = std::mem::take(&mut self.edits);
+        (edits.len() < self.rooms.entries().len()).then_some(())?;
+        // Only a slot's first edit knows what the rooms hold.
+        edits.sort_by_key(|(slot, _)| *slot);
+        edits.dedup_by_key(|(slot, _)| *slot);
+        edits
+            .iter()
+            .filter_map(|&(slot, old)| Some((slot, old?)))
+            .for_each(|(slot, old)| self.rooms.remove(old, old.entry(slot)));
+        let mut arrivals = edits.iter().filter_map(|&(slot, _)| Some((slot, self.kinds[slot.index()]?)));
+        arrivals.try_for_each(|(slot, kind)| self.rooms.insert(kind, kind.entry(slot)))?;
+        self.rooms.is_dense().then_some(())
+    }
+
+    /// With its vacant entries. It is 0 if all are.
     pub(crate) fn len(&self) -> u32 {
-        self.entries.len() as u32
+        self.rooms.entries().len() as u32
     }
 
     /// Of all instances.
@@ -144,13 +189,8 @@ impl DrawList {
         self.triangle_count
     }
 
-    /// The entries from this one on are Moving Instances.
-    pub(crate) fn first_moving(&self) -> u32 {
-        self.first_moving as u32
-    }
-
     pub(crate) fn batch_count(&self) -> u32 {
-        self.batches.len() as u32
+        self.batch_count
     }
 
     pub(crate) fn has_cutouts(&self) -> bool {

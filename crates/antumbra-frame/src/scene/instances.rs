@@ -1,8 +1,9 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use antumbra_accel::{Entry, MeshKey};
-use antumbra_data::{Alpha, Assets, FrameData, Instance, Material, Mesh, Pose, Slot};
+use antumbra_data::{Alpha, Assets, FrameData, Instance, Material, Pose, Slot, Store};
 use antumbra_gpu::{GrowingBuffer, LEAST_SHARE, Uploader};
+use antumbra_shaders::constants::frame::{CAMERA_MASK, SHADOW_MASK};
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
@@ -149,12 +150,16 @@ impl Lists<'_> {
             self.draw_list.set(slot, None);
             self.forget_static(slot);
         }
-        if concerns_instances(&frame.assets, earlier) {
-            self.draw_list.invalidate();
-            for index in 0..self.statics.len() {
-                if let Some(instance) = self.statics[index] {
-                    self.set(Slot(index as u32), &instance, &frame.assets)?;
-                }
+        let Some(concerns) = Concerns::of(&frame.assets, earlier) else { return Ok(()) };
+        self.draw_list.invalidate();
+        // A mesh that is streamed out goes with its instances, and then no other needs a look.
+        if concerns.are_only_removed_meshes && !self.draw_list.may_use(|mesh| concerns.meshes.get(mesh) == Some(&true))
+        {
+            return Ok(());
+        }
+        for index in 0..self.statics.len() {
+            if let Some(instance) = self.statics[index].filter(|instance| concerns.touch(instance)) {
+                self.set(Slot(index as u32), &instance, &frame.assets)?;
             }
         }
         Ok(())
@@ -213,17 +218,42 @@ fn entry_of(slot: Slot, kind: Option<Kind>, instance: &Instance) -> Entry {
     let mut entry = Entry::new(slot, MeshKey(instance.mesh.index() as u32), instance.pose);
     entry.is_cutout = kind.is_some_and(|kind| kind.state.is_cutout);
     entry.is_one_sided = kind.is_some_and(|kind| kind.state.faces != Faces::Both);
+    entry.mask =
+        !(u32::from(!instance.is_visible) * CAMERA_MASK + u32::from(!instance.casts_shadow) * SHADOW_MASK) as u8;
     entry
 }
 
-/// Whether an edit to the assets can change how an instance that was not written is drawn or traced. An addition cannot.
-fn concerns_instances(assets: &Assets, earlier: &Assets) -> bool {
-    let traits = |material: &Material| (material.double_sided, is_cutout(material));
-    let is_other_mesh = |(id, old): (_, &Mesh)| assets.meshes.get(id).is_none_or(|mesh| !std::ptr::eq(mesh, old));
-    let is_other_material = |(id, old): (_, &Material)| assets.materials.get(id).map(traits) != Some(traits(old));
-    assets.meshes.changes_since(&earlier.meshes).next().is_some() && earlier.meshes.iter().any(is_other_mesh)
-        || assets.materials.changes_since(&earlier.materials).next().is_some()
-            && earlier.materials.iter().any(is_other_material)
+/// The assets whose edits can change how an instance that was not written is drawn or traced, by index. An addition cannot.
+struct Concerns {
+    meshes: Vec<bool>,
+    materials: Vec<bool>,
+    are_only_removed_meshes: bool,
+}
+
+impl Concerns {
+    fn of(assets: &Assets, earlier: &Assets) -> Option<Self> {
+        fn marked<T>(now: &Store<T>, earlier: &Store<T>, differs: impl Fn(&T, &T) -> bool) -> Vec<bool> {
+            let mut marks = Vec::new();
+            let olds = now.changes_since(earlier).next().into_iter().flat_map(|_| earlier.iter());
+            for (id, _) in olds.filter(|&(id, old)| now.get(id).is_none_or(|new| differs(old, new))) {
+                marks.resize(id.index(), false);
+                marks.push(true);
+            }
+            marks
+        }
+        let traits = |material: &Material| (material.double_sided, is_cutout(material));
+        let meshes = marked(&assets.meshes, &earlier.meshes, |old, new| !std::ptr::eq(old, new));
+        let materials = marked(&assets.materials, &earlier.materials, |old, new| traits(old) != traits(new));
+        (meshes.len() + materials.len() > 0).then(|| {
+            let are_only_removed_meshes =
+                materials.is_empty() && meshes == marked(&assets.meshes, &earlier.meshes, |_, _| false);
+            Self { meshes, materials, are_only_removed_meshes }
+        })
+    }
+
+    fn touch(&self, instance: &Instance) -> bool {
+        [self.meshes.get(instance.mesh.index()), self.materials.get(instance.material.index())].contains(&Some(&true))
+    }
 }
 
 /// Whether the camera and the rays must ask, at each point, if there is a surface.
@@ -243,7 +273,12 @@ fn kind_of(instance: &Instance, assets: &Assets) -> Option<Kind> {
         (false, false) => Faces::CounterClockwise,
     };
     let state = DrawState { is_cutout: is_cutout(material), faces };
-    Some(Kind { is_moving: instance.moving, state, mesh: instance.mesh.index() as u32 })
+    Some(Kind {
+        is_moving: instance.moving,
+        state,
+        mesh: instance.mesh.index() as u32,
+        is_visible: instance.is_visible,
+    })
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@ use antumbra_data::{Alpha, Assets, Map, Maps, Material, UvSet};
 use antumbra_gpu::GrowingBuffer;
 use antumbra_shaders::constants::frame::{self as shared, BLENDED};
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
 use super::textures::Textures;
@@ -139,6 +139,7 @@ fn is_valid(material: &Material, assets: &Assets) -> bool {
         .map(bytemuck::cast_slice::<_, f32>);
     let mut maps = by_kind(&material.maps).filter(|(_, map)| assets.textures.get(map.texture).is_some());
     floats.into_iter().flatten().all(|number| number.is_finite())
+        && material.hook.is_none_or(Vec4::is_finite)
         && (material.attenuation_color.is_finite() && material.attenuation_distance > 0.0)
         && maps.all(|(_, map)| map.transform.is_finite() && map.strength.is_finite() && map.extra_uv_set < Some(31))
 }
@@ -164,6 +165,7 @@ pub(crate) struct Traits {
     pub(crate) has_diffuse_transmission: bool,
     pub(crate) takes_extra_uvs: bool,
     pub(crate) glows: bool,
+    pub(crate) has_hooks: bool,
 }
 
 /// The materials by index, and their maps. They are small, so any edit to one or to a texture uploads them all.
@@ -171,14 +173,15 @@ pub(crate) struct Traits {
 pub(crate) struct Materials {
     records: GrowingBuffer,
     maps: GrowingBuffer,
+    hooks: GrowingBuffer,
     pub(crate) traits: Traits,
 }
 
 impl Materials {
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
-        let [records, maps] =
-            ["materials", "maps"].map(|label| GrowingBuffer::new(device, queue, label, BufferUsages::STORAGE));
-        Self { records, maps, traits: Traits::default() }
+        let [records, maps, hooks] =
+            ["materials", "maps", "hooks"].map(|label| GrowingBuffer::new(device, queue, label, BufferUsages::STORAGE));
+        Self { records, maps, hooks, traits: Traits::default() }
     }
 
     pub(super) fn check(assets: &Assets, earlier: &Assets) -> Result<()> {
@@ -215,12 +218,21 @@ impl Materials {
             has_diffuse_transmission: any(|material| material.diffuse_transmission > 0.0),
             takes_extra_uvs: any(|material| by_kind(&material.maps).any(|(_, map)| map.extra_uv_set.is_some())),
             glows: any(|material| material.emissive.max_element() > 0.0),
+            has_hooks: any(|material| material.hook.is_some()),
         };
-        Ok(self.records.write(0, &records)? + self.maps.write(0, &maps)?)
+        let mut hooks = vec![[Vec4::ZERO; 2]; if self.traits.has_hooks { records.len() } else { 0 }];
+        for (id, parameters) in assets.materials.iter().filter_map(|(id, material)| Some((id, material.hook?))) {
+            hooks[id.index()] = [parameters, Vec4::ONE];
+        }
+        Ok(self.records.write(0, &records)? + self.maps.write(0, &maps)? + self.hooks.write(0, &hooks)?)
     }
 
     pub(super) fn records(&self) -> &Buffer {
         self.records.buffer()
+    }
+
+    pub(super) fn hooks(&self) -> &Buffer {
+        self.hooks.buffer()
     }
 
     pub(super) fn maps(&self) -> &Buffer {

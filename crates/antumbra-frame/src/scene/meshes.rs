@@ -1,12 +1,11 @@
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use antumbra_data::{Deformation, FrameData, Mesh, MeshId, Store, Vertex};
-use antumbra_gpu::{GpuError, GrowingBuffer, Pages, Pool, Uploader};
+use antumbra_data::{Aabb, Deformation, FrameData, Mesh, MeshId, Store, Vertex};
+use antumbra_gpu::{GpuError, GrowingBuffer, Pages, Pool};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
-use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Limits, Queue};
+use wgpu::{BindingResource, Buffer, BufferUsages, Device, Limits, Queue};
 
 use crate::RenderError;
 use crate::recording::Bindings;
@@ -37,7 +36,7 @@ impl From<&Vertex> for GpuVertex {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-struct GpuMesh {
+pub(super) struct GpuMesh {
     centre: Vec3,
     first_vertex: u32,
     half_size: Vec3,
@@ -45,16 +44,16 @@ struct GpuMesh {
 }
 
 impl GpuMesh {
-    fn of(mesh: &Mesh, place: &Place) -> Self {
-        let (first_vertex, first_triangle, bounds) = (place.vertices.start, place.triangles.start, mesh.bounds());
+    pub(super) fn of(bounds: Aabb, place: &Place) -> Self {
+        let (first_vertex, first_triangle) = (place.vertices.start, place.triangles.start);
         Self { centre: bounds.centre(), first_vertex, half_size: bounds.half_size(), first_triangle }
     }
 }
 
 /// Where a mesh lies in the pools.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Place {
-    pub(super) vertices: Range<u32>,
+pub(crate) struct Place {
+    pub(crate) vertices: Range<u32>,
     pub(super) triangles: Range<u32>,
 }
 
@@ -70,8 +69,10 @@ pub(crate) struct Meshes {
 
 impl Meshes {
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
+        let mut usage = BufferUsages::STORAGE | BufferUsages::VERTEX;
+        usage.set(BufferUsages::BLAS_INPUT, device.features().contains(crate::Tracer::RayQuery.features()));
         Self {
-            vertices: Pool::new(device, queue, "vertices", BufferUsages::STORAGE | BufferUsages::VERTEX).paged(),
+            vertices: Pool::new(device, queue, "vertices", usage).paged(),
             triangles: Pool::new(device, queue, "triangles", BufferUsages::STORAGE | BufferUsages::INDEX).paged(),
             records: GrowingBuffer::new(device, queue, "meshes", BufferUsages::STORAGE),
             places: Vec::new(),
@@ -97,7 +98,7 @@ impl Meshes {
                 vertices: self.vertices.allocate(vertices.len())?,
                 triangles: self.triangles.allocate(triangles.len())?,
             };
-            uploaded += self.records.write(index, &[GpuMesh::of(mesh, &place)])?
+            uploaded += self.records.write(index, &[GpuMesh::of(mesh.bounds(), &place)])?
                 + self.vertices.fill(&place.vertices, |at| GpuVertex::from(&vertices[at]))?
                 + self.triangles.fill(&place.triangles, |at| triangles[at])?;
             self.triangle_count += place.triangles.len() as u64;
@@ -106,13 +107,8 @@ impl Meshes {
         Ok(uploaded)
     }
 
-    /// Refuses meshes that no buffer holds, and makes the frame's new shapes, by their meshes' indices. They are made on the CPU,
-    /// where the BLAS need them too.
-    pub(super) fn stage(
-        frame: &FrameData,
-        earlier: &Store<Mesh>,
-        limits: &Limits,
-    ) -> Result<Vec<(usize, Mesh)>, RenderError> {
+    /// Refuses meshes that no buffer holds, and finds a box for each of the frame's deformations.
+    pub(super) fn stage(frame: &FrameData, earlier: &Store<Mesh>, limits: &Limits) -> Result<Vec<Aabb>, RenderError> {
         let meshes = &frame.assets.meshes;
         if meshes.changes_since(earlier).next().is_some() {
             let count = |of: fn(&Mesh) -> usize| meshes.iter().map(|(_, mesh)| of(mesh) as u64).sum();
@@ -121,31 +117,11 @@ impl Meshes {
             let most = Pages::most_bytes::<[u32; 3]>(limits) / size_of::<[u32; 3]>() as u64;
             GpuError::check_limit("triangles on this adapter", count(|mesh| mesh.triangles().len()), most)?;
         }
-        let posed = |(id, deformation): &(MeshId, Deformation)| {
-            let shape = meshes.get(*id).filter(|mesh| !mesh.triangles().is_empty())?.deformed(deformation);
-            let invalid = |_| RenderError::Unsound(format!("the deformation of mesh {}", id.index()));
-            Some(shape.map(|shape| (id.index(), shape)).map_err(invalid))
+        let bounds = |(id, deformation): &(MeshId, Deformation)| {
+            let bounds = meshes.get(*id).and_then(|mesh| mesh.bounds_when(deformation));
+            bounds.ok_or_else(|| RenderError::Unsound(format!("the deformation of mesh {}", id.index())))
         };
-        frame.deformations.par_iter().filter_map(posed).collect::<Vec<_>>().into_iter().collect()
-    }
-
-    /// Follows [`update`](Self::update). The staged shapes are added to `shapes`.
-    pub(super) fn deform(
-        &mut self,
-        staged: Vec<(usize, Mesh)>,
-        shapes: &mut BTreeMap<usize, Mesh>,
-        uploader: &mut Uploader,
-        encoder: &mut CommandEncoder,
-    ) -> u64 {
-        let mut uploaded = 0;
-        for (index, shape) in staged {
-            let (place, vertex) = (&self.places[index], |at: usize| GpuVertex::from(&shape.vertices()[at]));
-            let (first, count) = (place.vertices.start as usize, place.vertices.len());
-            uploaded += uploader.write_each(encoder, self.vertices.buffer(), first, count, vertex)
-                + uploader.write(encoder, self.records.buffer(), index, &[GpuMesh::of(&shape, place)]);
-            shapes.insert(index, shape);
-        }
-        uploaded
+        frame.deformations.par_iter().with_min_len(128).map(bounds).collect::<Vec<_>>().into_iter().collect()
     }
 
     /// Of all meshes, each counted once.
@@ -153,7 +129,7 @@ impl Meshes {
         self.triangle_count
     }
 
-    pub(super) fn place(&self, index: usize) -> &Place {
+    pub(crate) fn place(&self, index: usize) -> &Place {
         &self.places[index]
     }
 
@@ -188,7 +164,7 @@ impl Bindings for Meshes {
 /// How shaders reach the vertices and the indices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct MeshPages {
-    vertices: Pages,
+    pub(super) vertices: Pages,
     indices: Pages,
 }
 

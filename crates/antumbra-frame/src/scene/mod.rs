@@ -1,6 +1,7 @@
 //! The scene as the GPU holds it for all views. Each part uploads what changed, and returns how many bytes that was.
 
 pub(crate) mod albedo_table;
+mod batch_rooms;
 mod draw_list;
 mod extra_uvs;
 mod history;
@@ -10,15 +11,17 @@ mod meshes;
 mod mipmaps;
 mod panoramas;
 mod revisions;
+pub(crate) mod rigs;
 mod sdf_object;
 mod sdf_trees;
 mod sky_table;
 mod textures;
 
-use antumbra_data::{Assets, Camera, FrameData, Instance, Light, Mesh, Pose, SdfId, Sky, Slot, Store};
+use antumbra_data::{Aabb, Assets, Camera, FrameData, Instance, Light, Pose, SdfId, Sky, Slot};
 use antumbra_gpu::{GpuError, Uploader};
 use antumbra_sdf::Program;
-use glam::{DVec3, UVec2};
+use antumbra_timing::Timer;
+use glam::UVec2;
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Limits, Queue};
 
 use self::albedo_table::AlbedoTable;
@@ -32,6 +35,7 @@ use self::meshes::Meshes;
 pub(crate) use self::meshes::{GpuVertex, MeshPages};
 use self::panoramas::Panoramas;
 pub(crate) use self::revisions::Revisions;
+use self::rigs::Rigs;
 pub(crate) use self::sdf_object::GpuSdfObject;
 pub(crate) use self::sdf_trees::SdfCode;
 use self::sdf_trees::SdfTrees;
@@ -57,6 +61,7 @@ pub(crate) struct Scene {
     pub(crate) panoramas: Panoramas,
     albedo_table: AlbedoTable,
     pub(crate) meshes: Meshes,
+    rigs: Rigs,
     extra_uvs: ExtraUvs,
     pub(crate) textures: Textures,
     pub(crate) materials: Materials,
@@ -71,7 +76,8 @@ pub(crate) struct Scene {
 
 /// What had to be worked out to know that a frame is valid.
 pub(crate) struct Staged {
-    shapes: Vec<(usize, Mesh)>,
+    /// For each deformation.
+    bounds: Vec<Aabb>,
     sdf_program: Option<Program>,
 }
 
@@ -89,6 +95,7 @@ impl Scene {
             panoramas: Panoramas::new(device, queue),
             albedo_table: AlbedoTable::new(device, queue)?,
             meshes: Meshes::new(device, queue),
+            rigs: Rigs::new(device, queue),
             extra_uvs: ExtraUvs::new(device, queue),
             textures: Textures::new(device, queue),
             materials: Materials::new(device, queue),
@@ -111,7 +118,7 @@ impl Scene {
         let most = self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size) & !3;
         GpuError::check_limit(what, slots * size_of::<GpuInstance>() as u64, most)?;
         Ok(Staged {
-            shapes: Meshes::stage(frame, &earlier.meshes, &self.limits)?,
+            bounds: Meshes::stage(frame, &earlier.meshes, &self.limits)?,
             sdf_program: self.sdf_trees.stage(&assets.sdfs, &earlier.sdfs, options)?,
         })
     }
@@ -122,7 +129,7 @@ impl Scene {
         frame: &FrameData,
         staged: Staged,
         options: &Options,
-        casters: &mut Casters,
+        (casters, timer): (&mut Casters, Option<&mut Timer>),
         uploader: &mut Uploader,
         encoder: &mut CommandEncoder,
     ) -> Result<u64> {
@@ -135,8 +142,9 @@ impl Scene {
         self.sdfs.clone_from(&frame.sdfs);
 
         uploaded += self.meshes.update(&assets.meshes, &earlier.meshes)?;
-        assets.meshes.changes_since(&earlier.meshes).for_each(|(index, _)| drop(casters.shapes.remove(&index)));
-        uploaded += self.meshes.deform(staged.shapes, &mut casters.shapes, uploader, encoder);
+        self.rigs.forget_changed(&assets.meshes, &earlier.meshes);
+        uploaded += self.rigs.deform(frame, &staged.bounds, &self.meshes, uploader, timer)?;
+        casters.note_shapes(frame, &staged.bounds, &earlier.meshes);
         uploaded += self.panoramas.update(&frame.sky)?;
         uploaded += self.textures.update(&assets.textures, &earlier.textures)?;
         uploaded += self.materials.update(assets, earlier, &self.textures)?;
@@ -154,12 +162,7 @@ impl Scene {
                 |(slot, instance): &&(Slot, Instance)| self.draw_list.kind(*slot).is_some() && glows(instance, assets);
             self.glowing_movers.extend(frame.moving().filter(is_lamp));
         }
-        Ok(uploaded + self.draw_list.upload(&self.meshes)?)
-    }
-
-    /// The meshes that rays may hit, and where the eye is.
-    pub(crate) fn traced(&self) -> (&Store<Mesh>, DVec3) {
-        (&self.assets.meshes, self.camera.eye)
+        Ok(uploaded + self.draw_list.upload(&self.meshes, uploader, encoder)?)
     }
 
     /// Whether a picture with these options needs the TLAS, however its surfaces are found.
@@ -210,7 +213,9 @@ impl Scene {
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {
-        self.buffers().map(|(_, buffer)| buffer.size()).sum::<u64>() + self.textures.memory_bytes()
+        self.buffers().map(|(_, buffer)| buffer.size()).sum::<u64>()
+            + self.textures.memory_bytes()
+            + self.rigs.memory_bytes()
     }
 
     fn buffers(&self) -> impl Iterator<Item = (&str, &Buffer)> {
@@ -221,6 +226,7 @@ impl Scene {
             ("indices", self.meshes.indices()),
             ("extra_uvs", self.extra_uvs.buffer()),
             ("materials", self.materials.records()),
+            ("hooks", self.materials.hooks()),
             ("maps", self.materials.maps()),
             ("albedo_table", self.albedo_table.buffer()),
             ("draw_list", self.draw_list.slots()),
@@ -236,7 +242,7 @@ fn glows(instance: &Instance, assets: &Assets) -> bool {
     assets
         .materials
         .get(instance.material)
-        .is_some_and(|material| material.emissive.max_element() > 0.0 && !material.unlit)
+        .is_some_and(|material| material.emissive.max_element() > 0.0 && !material.unlit && material.hook.is_none())
 }
 
 impl Bindings for Scene {

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::num::NonZeroU32;
 
 use antumbra_data::{ColorSpace, Filter, Mipmaps, Sampler, Store, Texture, TextureId, Wrap};
@@ -37,6 +38,9 @@ pub(crate) struct Textures {
     device: Device,
     queue: Queue,
     views: Vec<Option<TextureView>>,
+    /// The caller's own, which stand in for those with these handles; and the handles that the store has, by index.
+    borrowed: HashMap<TextureId, TextureView>,
+    ids: Vec<Option<TextureId>>,
     samplers: Vec<(Sampler, wgpu::Sampler)>,
     bound: Option<(TextureCapacity, BindGroup)>,
     memory_bytes: u64,
@@ -70,7 +74,16 @@ impl<'a> Levels<'a> {
 impl Textures {
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
         let (device, queue) = (device.clone(), queue.clone());
-        Self { device, queue, views: Vec::new(), samplers: Vec::new(), bound: None, memory_bytes: 0, staged_bytes: 0 }
+        let (views, borrowed, ids, samplers) = Default::default();
+        Self { device, queue, views, borrowed, ids, samplers, bound: None, memory_bytes: 0, staged_bytes: 0 }
+    }
+
+    pub(crate) fn borrow(&mut self, id: TextureId, texture: Option<&wgpu::Texture>) {
+        match texture {
+            Some(texture) => self.borrowed.insert(id, texture.create_view(&Default::default())),
+            None => self.borrowed.remove(&id),
+        };
+        self.bound = self.bind();
     }
 
     pub(super) fn check(&self, textures: &Store<Texture>, earlier: &Store<Texture>) -> Result<(), GpuError> {
@@ -105,6 +118,9 @@ impl Textures {
                 uploaded += self.views[index].as_ref().map_or(0, bytes_of);
             }
         }
+        self.borrowed.retain(|id, _| textures.get(*id).is_some() || earlier.get(*id).is_none());
+        self.ids = vec![None; self.views.len()];
+        textures.iter().for_each(|(id, _)| self.ids[id.index()] = Some(id));
         self.memory_bytes = self.views.iter().flatten().map(bytes_of).sum();
         self.bound = self.bind();
         Ok(uploaded)
@@ -175,8 +191,8 @@ impl Textures {
         let filler = self.views.iter().flatten().next()?;
         let [textures, samplers] = [self.views.len(), self.samplers.len()].map(usize::next_power_of_two);
         let capacity = TextureCapacity { textures: textures as u32, samplers: samplers as u32 };
-        let views: Vec<_> =
-            (0..textures).map(|at| self.views.get(at).and_then(Option::as_ref).unwrap_or(filler)).collect();
+        let view = |at: usize| self.borrowed.get(self.ids.get(at)?.as_ref()?).or(self.views[at].as_ref());
+        let views: Vec<_> = (0..textures).map(|at| view(at).unwrap_or(filler)).collect();
         let samplers: Vec<_> = self.samplers.iter().map(|(_, sampler)| sampler).cycle().take(samplers).collect();
         let entries = &[(0, BindingResource::TextureViewArray(&views)), (1, BindingResource::SamplerArray(&samplers))]
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });

@@ -197,7 +197,9 @@ impl Emitters {
 
 /// The tree's indices of the materials that glow, and how brightly.
 fn glowing(sdf: &Sdf, assets: &Assets) -> impl Iterator<Item = (u16, f32)> {
-    let brightness = |(index, id): (u16, &_)| Some((index, assets.materials.get(*id)?.emissive.element_sum()));
+    let brightness = |(index, id): (u16, &_)| {
+        Some((index, assets.materials.get(*id).filter(|it| it.hook.is_none())?.emissive.element_sum()))
+    };
     (0..=u16::MAX).zip(sdf.materials()).filter_map(brightness).filter(|(_, brightness)| *brightness > 0.0)
 }
 

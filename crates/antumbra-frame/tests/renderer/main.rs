@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod cameras;
+mod control;
 mod deformations;
 mod drawing;
 mod effects;

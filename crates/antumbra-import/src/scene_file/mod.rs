@@ -11,6 +11,7 @@ mod placement;
 mod random;
 mod sdfs;
 mod spawn;
+mod streaming;
 mod text;
 mod textures;
 
@@ -37,7 +38,11 @@ fn build(file: &SceneFile, source: Source) -> Result<Scene, Fault> {
     let mut stage = Stage::default();
     let library = Library::load(file, source, stage.assets_mut())?;
     spawn::check_size(file, &library, source.budget)?;
-    spawn::spawn_all(file, &library, &mut stage);
+    let sectors = spawn::spawn_all(file, &library, &mut stage);
+    if !sectors.is_empty() && file.camera.0.is_empty() {
+        return Err(Fault::anywhere("`within` is a distance from the scene's `camera`, and it has none".to_owned()));
+    }
+    streaming::start(sectors, &mut stage);
 
     let lights = stage.world_mut().query::<&Lamp>().iter(stage.world()).count();
     let viewpoint = stage.viewpoint_mut();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use antumbra_data::{MaterialId, Sdf, SdfId};
-use antumbra_world::{Expires, Lamp, MeshInstance, Motion, SdfInstance, Stage, Transform};
+use antumbra_world::{Expires, Lamp, MeshInstance, Motion, RayVisibility, SdfInstance, Stage, Transform};
 use bevy_ecs::prelude::Entity;
 use glam::DVec3;
 
@@ -12,6 +12,7 @@ use super::format::{Amount, Color, HalfAngle, Light, MOST_LEVELS, Name, Node, Po
 use super::library::Library;
 use super::placement::{self, Draw};
 use super::random::Random;
+use super::streaming::Sector;
 use crate::budget::Budget;
 use crate::casting::{Casting, spawn_under};
 use crate::defaults::SUN_RADIUS;
@@ -75,11 +76,13 @@ impl<'a> Measure<'a> {
     }
 }
 
-pub(super) fn spawn_all(file: &SceneFile, library: &Library, stage: &mut Stage) {
-    let mut spawner = Spawner { library, stage, painted: HashMap::new() };
+/// Returns the copies of nodes that have a `within`.
+pub(super) fn spawn_all(file: &SceneFile, library: &Library, stage: &mut Stage) -> Vec<Sector> {
+    let mut spawner = Spawner { library, stage, painted: HashMap::new(), sectors: Vec::new() };
     for (node, index) in file.nodes.iter().zip(0..) {
-        spawner.node(node, Above { entity: None, material: None, random: Random::default().at(index) });
+        spawner.node(node, Above { random: Random::default().at(index), ..Above::default() });
     }
+    spawner.sectors
 }
 
 struct Spawner<'a> {
@@ -87,13 +90,16 @@ struct Spawner<'a> {
     stage: &'a mut Stage,
     /// SDFs whose unpainted parts have been given a node's material.
     painted: HashMap<(SdfId, MaterialId), SdfId>,
+    sectors: Vec<Sector>,
 }
 
 /// What a node gets from the one that holds it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Above {
     entity: Option<Entity>,
     material: Option<MaterialId>,
+    rays: RayVisibility,
+    sector: Option<usize>,
     random: Random,
 }
 
@@ -119,10 +125,23 @@ impl Spawner<'_> {
         let material =
             library.materials.get(node.material.as_ref().or(node.materials.get(listed))).copied().or(above.material);
         let mesh = library.meshes.get(node.mesh.as_ref());
-        let entity = match mesh.map(|&mesh| MeshInstance::new(mesh, material.unwrap_or(library.default_material))) {
+        let instance = mesh.map(|&mesh| MeshInstance::new(mesh, material.unwrap_or(library.default_material)));
+        let entity = match instance.filter(|_| node.within.is_none() && above.sector.is_none()) {
             Some(instance) => spawn_under(self.stage.world_mut(), above.entity, (transform, instance)),
             None => spawn_under(self.stage.world_mut(), above.entity, transform),
         };
+        let mut rays = above.rays;
+        (rays.casts_shadow, rays.is_visible) =
+            (node.casts_shadow.unwrap_or(rays.casts_shadow), node.visible.unwrap_or(rays.is_visible));
+        if instance.is_some() && rays != RayVisibility::default() {
+            self.stage.world_mut().entity_mut(entity).insert(rays);
+        }
+        self.sectors.extend(node.within.map(|range| Sector { entity, range: range.0, parts: Vec::new() }));
+        let sector = node.within.map(|_| self.sectors.len() - 1).or(above.sector);
+        sector
+            .zip(instance)
+            .into_iter()
+            .for_each(|(sector, instance)| self.sectors[sector].parts.push((entity, instance)));
         self.furnish(entity, node, transform, random);
         if let Some(&sdf) = library.sdfs.get(node.sdf.as_ref()) {
             let sdf = material.and_then(|material| self.paint(sdf, material)).unwrap_or(sdf);
@@ -133,12 +152,12 @@ impl Spawner<'_> {
         let prefab = library.prefabs.get(node.prefab.as_ref()).copied();
         for (inner, index) in [prefab, chosen].into_iter().chain(node.children.iter().map(Some)).zip(0..) {
             let random = random.for_the(Draw::Contents).at(index);
-            inner.inspect(|inner| self.node(inner, Above { entity: Some(entity), material, random }));
+            inner.inspect(|inner| self.node(inner, Above { entity: Some(entity), material, rays, sector, random }));
         }
         if let Some(model) = library.model_of(node) {
             let clips = &model.clips(node.animation.as_ref().map(|name| &*name.text)).unwrap_or_default();
             let phase = placement::phase(node, random);
-            model.spawn(self.stage, Casting { parent: Some(entity), material, clips, phase });
+            model.spawn(self.stage, Casting { parent: Some(entity), material, rays, clips, phase });
         }
     }
 

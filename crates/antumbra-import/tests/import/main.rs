@@ -24,6 +24,7 @@ mod scene_files;
 mod sdfs;
 #[cfg(feature = "stl")]
 mod stl;
+mod streaming;
 
 use antumbra_data::FrameData;
 

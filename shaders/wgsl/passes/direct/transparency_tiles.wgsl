@@ -3,7 +3,7 @@
 #import antumbra::frame::frame
 #import antumbra::geometry::instances
 #import antumbra::material::materials
-#import antumbra::constants::{BLENDED, TRANSPARENCY_TILES}
+#import antumbra::constants::{BLENDED, MOVING_ENTRY, TRANSPARENCY_TILES, VACANT_ENTRY}
 
 @group(0) @binding(20) var<storage> draw_list: array<u32>;
 // The picture as a grid of tiles: a word for each row, and a bit for each tile.
@@ -11,10 +11,10 @@
 
 @compute @workgroup_size(256)
 fn mark_tiles(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= frame.draw_count {
+    if id.x >= frame.draw_count || draw_list[id.x] >= VACANT_ENTRY {
         return;
     }
-    let slot = draw_list[id.x];
+    let slot = draw_list[id.x] % MOVING_ENTRY;
     let material = instances[slot].material;
     if materials[material].cutoff != BLENDED && materials[material].transmission == 0.0 {
         return;

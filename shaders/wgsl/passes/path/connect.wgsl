@@ -1,6 +1,6 @@
 // Traces the queued shadow rays, and gives each path the light that gets through.
 #import antumbra::bsdf::bsdf_of
-#import antumbra::constants::WAVEFRONT_GROUP
+#import antumbra::constants::{SHADOW_MASK, WAVEFRONT_GROUP}
 #import antumbra::cutout::{PANE_RAY, PATH_SHADOW_RAY}
 #import antumbra::frame::frame
 #import antumbra::intersection::{RayCone, triangle_intersection}
@@ -45,6 +45,7 @@ fn connect_ray(entry: u32) {
     var ray = filtered_ray(shadow.origin, shadow.direction, 0.0, shadow.t_max);
     ray.is_coherent = false;
     ray.kind = PATH_SHADOW_RAY;
+    ray.mask = SHADOW_MASK;
     ray.payload = path_stream(shadow.path, queues.depth, SHADOW_DIMENSION);
 #ifdef SDFS
     let tolerance = 0.25 * sdf_tolerance_at(length(shadow.from_eye));

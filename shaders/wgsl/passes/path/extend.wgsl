@@ -1,5 +1,5 @@
 // Traces each queued path to its next triangle.
-#import antumbra::constants::WAVEFRONT_GROUP
+#import antumbra::constants::{CAMERA_MASK, WAVEFRONT_GROUP}
 #import antumbra::cutout::PATH_RAY
 #import antumbra::frame::{FAR, frame, lens}
 #import antumbra::path_state::{FROM_CAMERA, PathHit, load_ray, store_hit}
@@ -19,6 +19,7 @@ fn extend(@builtin(global_invocation_id) id: vec3u) {
     var ray = filtered_ray(stored.origin, stored.direction, stored.t_min, FAR);
     ray.culls_back_faces = (stored.flags & FROM_CAMERA) != 0u;
     if ray.culls_back_faces {
+        ray.mask = CAMERA_MASK;
         ray.t_max = lens.far / dot(ray.direction, frame.forward);
     }
     ray.kind = PATH_RAY;

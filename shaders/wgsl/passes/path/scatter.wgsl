@@ -26,7 +26,7 @@
 // Russian roulette starts after this many surfaces, and spares a path whose throughput is above the second.
 const SURE_DEPTH: u32 = 1u;
 #ifdef REALTIME
-const SURE_THROUGHPUT: f32 = 0.6;
+const SURE_THROUGHPUT: f32 = 1.0;
 #else
 const SURE_THROUGHPUT: f32 = 0.3;
 #endif

@@ -4,7 +4,7 @@
 // With occlusion culling it runs twice (Haar and Aaltonen, "GPU-Driven Rendering Pipelines", 2015). The early phase takes
 // what was not hidden in the last frame. The late one tests everything against the early one's depth, and takes the rest.
 #import antumbra::clip_box::{ClipBox, DOUBT, clip_box_of, is_in_frustum, nearest_depth, pixels_under}
-#import antumbra::constants::PYRAMID_CELL
+#import antumbra::constants::{MOVING_ENTRY, PYRAMID_CELL, VACANT_ENTRY}
 #import antumbra::depth::{cell_index, first_level, next_level}
 #import antumbra::frame::{frame, stored_depth}
 
@@ -36,8 +36,8 @@ struct IndexedDraw {
 @group(0) @binding(26) var<storage, read_write> drawn_slots: array<u32>;
 @group(0) @binding(27) var<storage, read_write> draws: array<IndexedDraw>;
 
-// The first Moving Instance in the draw list, and the lowest slot among them that the dynamic TLAS had no room for.
-@group(0) @binding(28) var<uniform> left_out: vec2u;
+// The lowest slot among the Moving Instances that the dynamic TLAS had no room for.
+@group(0) @binding(28) var<uniform> first_left_out: u32;
 
 fn is_hidden(box: ClipBox) -> bool {
     let nearest = nearest_depth(box);
@@ -64,14 +64,14 @@ fn is_hidden(box: ClipBox) -> bool {
 
 @compute @workgroup_size(256)
 fn test(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= frame.draw_count {
+    if id.x >= frame.draw_count || draw_list[id.x] >= VACANT_ENTRY {
         return;
     }
-    let slot = draw_list[id.x];
+    let slot = draw_list[id.x] % MOVING_ENTRY;
     let box = clip_box_of(slot);
     var survives = is_in_frustum(box);
 #ifdef LEFT_OUT
-    survives = survives && id.x >= left_out.x && slot >= left_out.y;
+    survives = survives && draw_list[id.x] >= MOVING_ENTRY + first_left_out;
 #else ifdef LATE_PHASE
     if survives {
         let hidden = is_hidden(box);
@@ -118,7 +118,7 @@ fn rank(entry: u32) -> u32 {
 @compute @workgroup_size(256)
 fn emit(@builtin(global_invocation_id) id: vec3u) {
     if id.x < frame.draw_count && ((atomicLoad(&survivors[id.x / 32u]) >> (id.x % 32u)) & 1u) != 0u {
-        drawn_slots[rank(id.x)] = draw_list[id.x];
+        drawn_slots[rank(id.x)] = draw_list[id.x] % MOVING_ENTRY;
     }
     if id.x < frame.batch_count {
         let batch = batches[id.x];

@@ -3,7 +3,7 @@
 // Each block of 4×4 texels shares out one set of directions, and the blur then gathers all of them, so no noise is left
 // (Keller and Heidrich, "Interleaved Sampling", 2001).
 #import antumbra::backdrop::{backdrop, ground_half_size, ground_texel}
-#import antumbra::constants::GROUND_SIDE
+#import antumbra::constants::{GROUND_SIDE, SHADOW_MASK}
 #import antumbra::cutout::{PICK_RAY, SHADOW_RAY}
 #import antumbra::frame::frame
 #import antumbra::sampling::sample_cosine
@@ -27,6 +27,7 @@ fn is_shut_out(offset: vec3f, index: u32) -> bool {
     var ray = filtered_ray(backdrop.centre_in_tlas + offset, direction, 0.0, t_max);
     // Glass stops a half of the rays, or it would seem to float.
     ray.kind = select(SHADOW_RAY, PICK_RAY, index / 16u % 2u == 0u);
+    ray.mask = SHADOW_MASK;
     if any_filtered_hit(ray) {
         return true;
     }

@@ -1,4 +1,5 @@
 // Finds what one ray from the eye meets first, among both TLAS and the SDFs.
+#import antumbra::constants::CAMERA_MASK
 #import antumbra::frame::{FAR, direction_through, frame, position_behind}
 #import antumbra::cutout::PICK_RAY
 #import antumbra::tracer::{closest_filtered_hit, filtered_ray}
@@ -29,6 +30,7 @@ fn pick() {
     let start = frame.near * length(through);
     var ray = filtered_ray(frame.eye_in_tlas + position_behind(picking.point, frame.near), direction, 0.0, FAR);
     ray.kind = PICK_RAY;
+    ray.mask = CAMERA_MASK;
     let hit = closest_filtered_hit(ray);
     picking = Picking(picking.point, hit.slot, hit.triangle, frame.sdf_count, start + hit.distance, 0u, 0u);
 #ifdef SDFS

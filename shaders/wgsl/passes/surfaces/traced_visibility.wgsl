@@ -1,4 +1,5 @@
 // Traces which triangle of which instance each sample sees, by the rasterizer's rules for back faces and cut-outs.
+#import antumbra::constants::CAMERA_MASK
 #import antumbra::cutout::CAMERA_RAY
 #import antumbra::frame::{SAMPLES, band, depth_from, direction_through, frame, lens, position_behind, sample_point, stored_depth}
 #import antumbra::tracer::{NO_SLOT, closest_filtered_hit, filtered_ray}
@@ -38,6 +39,7 @@ fn trace_samples(@builtin(global_invocation_id) id: vec3u) {
     var ray = filtered_ray(origin, direction_through(point), frame.near, min(depth_from(stored), lens.far));
     ray.culls_back_faces = true;
     ray.kind = CAMERA_RAY;
+    ray.mask = CAMERA_MASK;
     ray.payload.x = sample;
     let hit = closest_filtered_hit(ray);
     if hit.slot != NO_SLOT {

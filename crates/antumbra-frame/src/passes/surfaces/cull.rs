@@ -25,7 +25,7 @@ pub(super) fn cull(recorder: &mut Recorder, pyramid: Option<Named<Buffer>>) -> R
     let remember = || recorder.transients.buffer("was_hidden", scene.instances.slot_limit(), BufferUsages::empty());
     let was_hidden = recorder.variant.has(Switch::OcclusionCulling).then(remember).transpose()?;
     let first_left_out = recorder.first_left_out.filter(|_| recorder.variant.has(Switch::LeftOut));
-    let left_out = first_left_out.map(|slot| recorder.uniform("left_out", &[scene.draw_list.first_moving(), slot.0]));
+    let left_out = first_left_out.map(|slot| recorder.uniform("first_left_out", &slot.0));
 
     recorder.encoder.clear_buffer(&survivors, 0, None);
     recorder.variant.set(Switch::LatePhase, pyramid.is_some());
