@@ -88,11 +88,11 @@ fn prepare(@builtin(global_invocation_id) id: vec3u) {
 
 // Ten bits of each axis, interleaved.
 fn morton(cell: vec3u) -> u32 {
-    var bits = (cell | cell << vec3u(16u)) & vec3u(0x030000ffu);
-    bits = (bits | bits << vec3u(8u)) & vec3u(0x0300f00fu);
-    bits = (bits | bits << vec3u(4u)) & vec3u(0x030c30c3u);
-    bits = (bits | bits << vec3u(2u)) & vec3u(0x09249249u);
-    return bits.x << 2u | bits.z << 1u | bits.y;
+    var bits = (cell | (cell << vec3u(16u))) & vec3u(0x030000ffu);
+    bits = (bits | (bits << vec3u(8u))) & vec3u(0x0300f00fu);
+    bits = (bits | (bits << vec3u(4u))) & vec3u(0x030c30c3u);
+    bits = (bits | (bits << vec3u(2u))) & vec3u(0x09249249u);
+    return (bits.x << 2u) | (bits.z << 1u) | bits.y;
 }
 
 // Where the list begins that so many merges have been done on. The last is the first in `keys`.
@@ -114,7 +114,7 @@ fn encode(@builtin(global_invocation_id) id: vec3u) {
     // Cubic cells, so that a flat scene is not cut across its thin side first.
     let scale = 4096.0 / max(max(size.x, size.y), max(size.z, 1e-30));
     let cell = min(vec3u((centre_of(boxes[index]) - least) * scale), vec3u(4095u));
-    keys[list_after(0u) + index] = vec2u(stray << 30u | morton(cell >> vec3u(2u)), morton(cell & vec3u(3u)) << 24u | index);
+    keys[list_after(0u) + index] = vec2u((stray << 30u) | morton(cell >> vec3u(2u)), (morton(cell & vec3u(3u)) << 24u) | index);
 }
 
 // Merges sorted runs, four at a time. A key's place is the number of smaller ones in all four.

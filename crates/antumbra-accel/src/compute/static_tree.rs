@@ -16,9 +16,9 @@ use super::top_level::{Base, TopLevel};
 use super::tree::{Address, Node};
 use crate::structures::{MANY_STATICS, StaticContents};
 
-/// The tree has aged when this many entries have come, which take half a millisecond to build; or when a sixteenth of the base's
+/// The tree has aged when this many entries have come, which take a quarter of a millisecond to build; or when a sixteenth of the base's
 /// number have come or gone.
-const MOST_RECENT: usize = 1024;
+const MOST_RECENT: usize = 512;
 
 #[derive(Debug)]
 pub(super) struct StaticTree {
@@ -57,7 +57,7 @@ impl StaticTree {
         self.rebuilds.iter_mut().for_each(|rebuild| rebuild.edited.extend(contents.edited));
         // One that waits long for its origin ages too.
         let is_useless = |it: &mut Rebuild| {
-            !is_wanted(it.origin) || Some(it.origin) == contents.frame.next && it.edited.len() > 4 * MOST_RECENT
+            !is_wanted(it.origin) || Some(it.origin) == contents.frame.next && it.edited.len() > 2 * MOST_RECENT
         };
         self.rebuilds.extract_if(.., is_useless).for_each(|rebuild| pools.free(rebuild.place));
 
