@@ -47,7 +47,9 @@ const SCENES: &[(&str, &str)] = scenes!(
     "still-life",
     "prism",
     "hall",
-    "flight"
+    "flight",
+    "coral",
+    "trinkets"
 );
 
 /// `tools/make-model` writes them.

@@ -20,21 +20,27 @@ pub const TRACER_HOST: &str = include_str!("../wgsl/modules/tracer_host.wgsl");
 
 const MESH_PAGES: &str = "#import antumbra::vertex::Vertex\nvar<storage> vertices: array<Vertex>;";
 
-/// What the passes import, as `antumbra::<name>`. The text of `tracer`, `sdf_program` and `mesh_pages` is generated, and what stands
+/// What the passes import, as `antumbra::<name>`. The text of `tracer`, `sdf_program`, `sdf_pruner` and `mesh_pages` is generated, and what stands
 /// here says only what they depend on.
 const MODULES: [&[File]; 2] = [
-    &[("constants", constants::frame::WGSL), ("tracer", TRACER_HOST), ("sdf_program", ""), ("mesh_pages", MESH_PAGES)],
+    &[
+        ("constants", constants::frame::WGSL),
+        ("tracer", TRACER_HOST),
+        ("sdf_program", ""),
+        ("sdf_pruner", ""),
+        ("mesh_pages", MESH_PAGES),
+    ],
     files!("modules":
         "backdrop", "brdf", "bsdf", "clip_box", "cover", "cutout", "depth", "emitter", "environment", "extra_uvs", "film", "frame", "geometry",
         "glow_ray", "guides", "hook", "intersection", "layers", "light", "light_sampling", "light_tree", "lighting", "mask",
-        "material", "media", "microfacet", "motion", "own_hook", "palette", "path_state", "pixel", "sampling", "sdf_hit", "sdf_object", "sdf_point",
+        "material", "media", "microfacet", "motion", "own_hook", "palette", "path_state", "pixel", "sampling", "sdf_bvh", "sdf_hit", "sdf_object", "sdf_point",
         "sdf_trace", "shading_point", "shadow_ray", "sheen", "signals", "sky", "sky_sampling", "sobol", "srgb", "surface", "thin_film", "vertex", "wavefront"
     ),
 ];
 
 /// By the frame's stages.
 const PASSES: [&[File]; 6] = [
-    files!("passes/surfaces": "cull", "visibility", "depth_pyramid", "traced_visibility", "sdf_cache", "sdf_march", "ground", "pick"),
+    files!("passes/surfaces": "cull", "visibility", "depth_pyramid", "traced_visibility", "sdf_prune", "sdf_cache", "sdf_march", "ground", "pick"),
     files!("passes/direct":
         "light_tiles", "shadow_mask", "glow", "shade", "transparency_tiles", "see_through", "inspect", "sdf_inspect"
     ),

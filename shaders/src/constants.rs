@@ -87,6 +87,10 @@ pub mod frame {
         const LEAST_SHEEN_ROUGHNESS: f32 = 0.2;
         /// How many sums the counts of SDF steps are spread over, so that none overflows.
         const SDF_TALLIES: u32 = 1024;
+        /// A link of the SDF objects' BVH that is this or more leads to an object.
+        const SDF_LEAF: u32 = 0x80000000;
+        /// That BVH is balanced, but for its endless objects, so this many levels hold over a million.
+        const SDF_BVH_DEPTH: u32 = 22;
         /// An object is 0 for the sky, or one more than a slot, or this and one more than an SDF object's index.
         const FIRST_SDF: u32 = 0x80000000;
         /// A blended material's alpha cutoff.

@@ -28,6 +28,9 @@ pub const SDF_LIBRARY: [&str; 5] = [
     include_str!("../wgsl/sdf/shortcuts.wgsl"),
     include_str!("../wgsl/sdf/blob.wgsl"),
 ];
+/// What trees that are held as data call besides, and what prunes them. It follows [`SDF_LIBRARY`].
+pub const SDF_INTERPRETER: [&str; 2] =
+    [include_str!("../wgsl/sdf/interpreter.wgsl"), include_str!("../wgsl/sdf/prune.wgsl")];
 /// What both tracers take and give.
 pub const TRACE_COMMON: &str = include_str!("../wgsl/tracer/trace_common.wgsl");
 /// The compute tracer's records.

@@ -56,6 +56,13 @@ pub(crate) enum Switch {
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug)]
+pub(crate) enum FormChoice {
+    Auto,
+    Code,
+    Data,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
 pub(crate) enum VisibilityChoice {
     Auto,
     Raster,

@@ -13,6 +13,7 @@ mod model_options;
 mod oidn;
 mod options;
 mod output;
+mod patience;
 mod pick;
 mod record;
 mod render;
@@ -114,7 +115,7 @@ fn main() -> ExitCode {
     // As one of the pool, this thread starts on shared work at once, and never sleeps while others wake up for it.
     let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let ended = match command {
-        Command::Render(arguments) => render::run(&arguments),
+        Command::Render(mut arguments) => render::run(&mut arguments),
         Command::Info(arguments) => info::run(&arguments),
         #[cfg(feature = "view")]
         Command::View(arguments) => view::run(&arguments),

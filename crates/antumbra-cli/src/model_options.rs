@@ -21,8 +21,8 @@ pub(crate) struct ModelOptions {
     max_texture_size: Option<NonZeroU32>,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum UpChoice {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum UpChoice {
     Y,
     Z,
 }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use antumbra_data::Environment;
-use antumbra_frame::{Options, Samples, StepCache, ToneMapping, Tracer, View, Visibility};
+use antumbra_frame::{Lighting, Options, Samples, SdfForm, StepCache, ToneMapping, Tracer, View, Visibility};
 use antumbra_gpu::Gpu;
 use antumbra_import::{Effects, Importer};
 use clap::{Args, ValueEnum};
 use glam::DVec3;
 
 use crate::Result;
-use crate::choices::{SampleCount, Switch, ToneChoice, TracerChoice, ViewChoice, VisibilityChoice};
+use crate::choices::{FormChoice, SampleCount, Switch, ToneChoice, TracerChoice, ViewChoice, VisibilityChoice};
 use crate::light_options::LightOptions;
 use crate::model_options::ModelOptions;
 use crate::studio_options::StudioOptions;
@@ -106,6 +106,9 @@ pub(crate) struct ShotOptions {
     /// Turn these off; the last three are of real-time lighting
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub(crate) disable: Vec<Switch>,
+    /// Whether SDFs are compiled, or interpreted as data [default: auto, which takes the sooner done]
+    #[arg(long, value_name = "FORM")]
+    pub(crate) sdf_form: Option<FormChoice>,
     /// How many Moving Instances cast shadows [default: the scene's, or 10000]
     #[arg(long, value_name = "N")]
     pub(crate) dynamic_capacity: Option<u32>,
@@ -120,6 +123,20 @@ pub(crate) struct ShotOptions {
     pub(crate) later_frames: i64,
     #[arg(skip)]
     pub(crate) is_turntable: bool,
+    #[arg(skip)]
+    pub(crate) purpose: Purpose,
+}
+
+/// What decides the SDFs' form, if the user does not.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Purpose {
+    /// Goldens and baselines must not depend on a guess at times.
+    #[default]
+    Checking,
+    /// Each is the mean of so many frames or paths, if the user says.
+    Pictures(Option<std::num::NonZeroU16>),
+    #[cfg(feature = "view")]
+    Viewing,
 }
 
 impl DeviceOptions {
@@ -263,6 +280,23 @@ impl ShotOptions {
         Ok(options)
     }
 
+    pub(crate) fn sdf_form(&self, options: &Options) -> SdfForm {
+        match (self.sdf_form, self.purpose) {
+            (Some(FormChoice::Data), _) => SdfForm::Data,
+            (Some(FormChoice::Code), _) | (_, Purpose::Checking) => SdfForm::Code,
+            #[cfg(feature = "view")]
+            (_, Purpose::Viewing) => SdfForm::Live,
+            (_, Purpose::Pictures(accumulated)) => {
+                let is_noisy = options.soft_shadows || options.ambient_occlusion || options.sdf_glow;
+                let usual = if is_noisy || options.lighting != Lighting::Direct { 32 } else { 1 };
+                // A path costs about as much as a pixel's four samples do.
+                let each = u64::from(options.samples.count()) * accumulated.map_or(usual, |it| it.get().into());
+                let pixels: u64 = self.size().map(u64::from).iter().product();
+                SdfForm::Soonest { samples: pixels.saturating_mul(each).saturating_mul(self.later_frames as u64 + 1) }
+            }
+        }
+    }
+
     /// These options, with `base`'s wherever they are silent.
     pub(crate) fn over(self, base: &Self) -> Self {
         let still_off = base.disable.iter().filter(|switch| !self.enable.contains(switch));
@@ -293,6 +327,8 @@ impl ShotOptions {
             view: self.view.or(base.view),
             disable: still_off.chain(&self.disable).copied().collect(),
             enable: still_on.chain(&self.enable).copied().collect(),
+            sdf_form: self.sdf_form.or(base.sdf_form),
+            purpose: base.purpose,
             dynamic_capacity: self.dynamic_capacity.or(base.dynamic_capacity),
             device: DeviceOptions {
                 adapter: self.device.adapter.or(base.device.adapter.clone()),

@@ -1,3 +1,4 @@
+use std::cell::RefCell;
 use std::time::Instant;
 
 use antumbra_data::{Camera, FrameData, Light, Orthographic};
@@ -11,6 +12,7 @@ use image::RgbaImage;
 
 use crate::formats::Format;
 use crate::options::ShotOptions;
+use crate::patience::Patience;
 use crate::studio_options::circled;
 use crate::{ALLOCATOR, Result, metering};
 
@@ -40,6 +42,16 @@ pub(crate) struct Shot {
     pub(crate) subframe: f64,
     scene: Scene,
     asked: ShotOptions,
+    /// Until the first picture of a scene with SDFs is done.
+    patience: RefCell<Option<Patience>>,
+}
+
+/// Where a shot's renderer gets the shaders that were compiled before.
+pub(crate) enum Earlier<'a> {
+    None,
+    Done(Box<Renderer>),
+    #[cfg_attr(not(feature = "view"), expect(dead_code))]
+    InUse(&'a Renderer),
 }
 
 /// A way to hand a frame to a renderer.
@@ -58,12 +70,12 @@ pub(crate) struct Measured {
 
 impl Shot {
     pub(crate) fn new(scene: Scene, gpu: &Gpu, asked: &ShotOptions, timing: Timing, format: Format) -> Result<Self> {
-        Self::after(None, scene, gpu, asked, timing, format)
+        Self::after(Earlier::None, scene, gpu, asked, timing, format)
     }
 
     /// It takes over the shaders that an earlier shot's renderer compiled.
     pub(crate) fn after(
-        earlier: Option<Renderer>,
+        earlier: Earlier,
         mut scene: Scene,
         gpu: &Gpu,
         asked: &ShotOptions,
@@ -86,13 +98,29 @@ impl Shot {
         // No one is watching, so a hitch does no harm.
         settings.precompile = false;
         asked.studio.set_up(&mut scene, asked)?;
-        let renderer =
-            earlier.map_or_else(|| Renderer::new(&gpu.device, &gpu.queue, settings), |it| it.renewed(settings))?;
+        settings.sdf_form = asked.sdf_form(&options);
+        let renderer = match earlier {
+            Earlier::None => Renderer::new(&gpu.device, &gpu.queue, settings),
+            Earlier::Done(renderer) => renderer.renewed(settings),
+            Earlier::InUse(renderer) => renderer.sibling(settings),
+        }?;
+        let has_sdfs = scene.stage.assets().sdfs.iter().next().is_some();
+        let patience = has_sdfs.then(|| Patience::start("pruning the SDFs, and writing their shaders")).into();
         let create = if format == Format::Exr { Renderer::create_linear_target } else { Renderer::create_target };
         let target = create(&renderer, asked.size())?;
         let (gpu, camera, views) = (gpu.clone(), Camera::default(), Vec::new());
-        let mut shot =
-            Self { gpu, renderer, options, target, camera, views, subframe: 0.0, scene, asked: asked.clone() };
+        let mut shot = Self {
+            gpu,
+            renderer,
+            options,
+            target,
+            camera,
+            views,
+            subframe: 0.0,
+            scene,
+            asked: asked.clone(),
+            patience,
+        };
         let is_exposed = format != Format::Exr && shot.options.view == View::Lit;
         // The studio's light is in known units.
         let is_known = asked.is_in_the_studio() && shot.scene.contents.lights == 0;
@@ -169,6 +197,9 @@ impl Shot {
         let file = self.scene.files.first().map(|file| file.display());
         let mut stats = stats.map_err(|error| file.map_or(error.to_string(), |file| format!("{file}: {error}")))?;
         let allocations = allocations() - allocations_before;
+        if let Some(patience) = self.patience.get_mut().as_ref().filter(|_| stats.compiled_pipelines > 0) {
+            patience.now("the driver is compiling the SDFs' shaders, unless it has them cached, and drawing");
+        }
         stats.cpu_ms.splice(..0, world_ms);
         Ok(Measured { stats, allocations, gpu: None, sdf_steps: SdfSteps::default(), paths_per_second: None })
     }
@@ -177,6 +208,7 @@ impl Shot {
     pub(crate) fn draw(&mut self, number: i64) -> Result<Measured> {
         let measured = self.submit(number)?;
         antumbra_gpu::wait(&self.gpu.device, None)?;
+        self.patience.take();
         let gpu = std::iter::from_fn(|| self.renderer.finished_times()).last();
         Ok(Measured { gpu, sdf_steps: self.renderer.sdf_steps()?, ..measured })
     }
@@ -184,6 +216,7 @@ impl Shot {
     /// Starts to copy the last frame, once it is known to be whole.
     pub(crate) fn read_back(&self) -> Result<Readback> {
         self.renderer.check_finished()?;
+        self.patience.take();
         Ok(Readback::start(&self.gpu.device, &self.gpu.queue, &self.target)?)
     }
 

@@ -58,12 +58,13 @@ impl Engine {
         let mut accel = antumbra_accel::Settings::new(settings.tracer.unwrap_or(usual));
         (accel.dynamic_capacity, accel.precompile) = (settings.dynamic_capacity, settings.precompile);
         (accel.compaction, accel.compaction_on_any_driver) = (settings.compaction, settings.compaction_on_any_driver);
+        let hardware = Hardware::of(&adapter, settings.dispatch_limit);
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
-            scene: Scene::new(device, queue)?,
+            scene: Scene::new(device, queue, hardware, &settings)?,
             timer: Timer::new(device, queue).filter(|_| settings.timing),
-            hardware: Hardware::of(&adapter, settings.dispatch_limit),
+            hardware,
             casters: Casters::new(Accel::new(device, queue, accel)?),
             pipelines: Pipelines::new(device, settings.precompile),
             uploader: Uploader::new(device),
@@ -235,10 +236,16 @@ impl Engine {
             let shared = is_drawn.then_some(&mut *encoder);
             self.casters.build((&self.queue, shared), &self.scene, self.timer.as_mut(), &mut meter.stopwatch)?;
         }
-        if let Some(cells) = self.scene.unfilled_sdf_cells() {
-            passes::surfaces::sdf_cache::sdf_cache(&mut self.recorder(encoder, view, Submitter::Caller), cells)?;
-            self.scene.sdf_trees.note_filled();
+        if self.scene.sdf_code().is_none() {
+            return Ok(());
         }
+        if !self.scene.sdf_trees.unpruned().is_empty() {
+            passes::surfaces::sdf_prune::sdf_prune(&mut self.recorder(encoder, view, Submitter::Caller))?;
+        }
+        if let Some(cells) = self.scene.sdf_trees.unfilled_cells() {
+            passes::surfaces::sdf_cache::sdf_cache(&mut self.recorder(encoder, view, Submitter::Caller), cells)?;
+        }
+        self.scene.sdf_trees.note_filled();
         Ok(())
     }
 
@@ -264,6 +271,9 @@ impl Engine {
         recorder.variant.set(Switch::Traced, is_traced);
         view.film = passes::frame(&mut recorder, request)?;
         view.transients.drop_unused();
+        if let Some(code) = self.scene.sdf_code() {
+            self.pipelines.compile_behind(&code, self.scene.sdf_trees.wanted())?;
+        }
         Ok(())
     }
 
@@ -299,6 +309,8 @@ impl Engine {
             } else {
                 0
             },
+            is_sdf_provisional: self.scene.sdf_trees.is_provisional(),
+            is_compiling: self.pipelines.is_compiling_behind(),
             compiled_pipelines: self.pipelines.compiled() - meter.compiled,
             uploaded_bytes: meter.uploaded + after.uploaded_bytes - before.uploaded_bytes,
             gpu_memory_bytes: self.scene.memory_bytes() + view.memory_bytes() + after.memory_bytes,

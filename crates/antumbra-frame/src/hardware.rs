@@ -53,6 +53,26 @@ impl Hardware {
         repays_building && (is_dense || self.kind == Kind::DataCentre)
     }
 
+    pub(crate) fn is_software(self) -> bool {
+        self.kind == Kind::Software
+    }
+
+    /// How many lines of SDF code a driver compiles in the time that data would lose on so many samples, or in a moment.
+    pub(crate) fn sdf_lines_worth_compiling(self, samples: u64) -> usize {
+        // Seconds for a line, and for a sample.
+        let (compiling, interpreting) = match self.kind {
+            Kind::Software => (0.04, 2e-6),
+            Kind::Integrated => (0.003, 5e-8),
+            Kind::Desktop | Kind::DataCentre => (0.003, 3e-9),
+        };
+        ((3.0 + interpreting * samples as f64) / compiling) as usize
+    }
+
+    /// Whether a grid's finest level would take longer to prune than it saves on so many samples.
+    pub(crate) fn prunes_coarsely(self, samples: u64) -> bool {
+        self.is_software() && samples < 1 << 18
+    }
+
     pub(crate) fn samples_in_a_dispatch(self) -> u32 {
         self.dispatch_limit.map(NonZeroU32::get).unwrap_or(match self.kind {
             Kind::Integrated => 1 << 20,

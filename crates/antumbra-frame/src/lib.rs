@@ -52,7 +52,7 @@ pub use outputs::{Output, Precision};
 pub use passes::surfaces::pick::{Pick, Picked};
 pub use path_picture::PathPicture;
 pub use renderer::Renderer;
-pub use settings::Settings;
+pub use settings::{SdfForm, Settings};
 pub use stats::{FrameStats, SdfSteps};
 pub use viewport::Viewport;
 pub use {antumbra_data, antumbra_gpu, glam, wgpu};

@@ -27,9 +27,10 @@ pub struct Renderer {
 impl Renderer {
     /// The most lights that a frame may have.
     pub const MAX_LIGHTS: usize = antumbra_shaders::constants::frame::MAX_LIGHTS as usize;
-    /// The most SDF objects that a frame may have. Every ray tests each one's box.
-    pub const MAX_SDF_OBJECTS: usize = 4096;
-    /// The most lines of WGSL that all SDF trees may compile to. A driver's time to compile grows faster than they do.
+    /// The most SDF objects that a frame may have.
+    pub const MAX_SDF_OBJECTS: usize = 100_000;
+    /// The most lines of WGSL that SDF trees are compiled to; the trees past that are held as data. A driver's time to compile
+    /// grows faster than the lines do.
     pub const MAX_SDF_LINES: usize = 12_000;
 
     /// A renderer with an empty scene. It uses [`Tracer::features`] and [`antumbra_timing::Timer::FEATURES`] where the device
@@ -60,6 +61,17 @@ impl Renderer {
     pub fn renewed(self, settings: Settings) -> Result<Self> {
         let mut fresh = Self::new(&self.engine.device, &self.engine.queue, settings)?;
         fresh.engine.pipelines.inherit(self.engine.pipelines);
+        Ok(fresh)
+    }
+
+    /// The same, while this one stays.
+    ///
+    /// # Errors
+    ///
+    /// As for `new`.
+    pub fn sibling(&self, settings: Settings) -> Result<Self> {
+        let mut fresh = Self::new(&self.engine.device, &self.engine.queue, settings)?;
+        fresh.engine.pipelines.share(&self.engine.pipelines);
         Ok(fresh)
     }
 
@@ -354,7 +366,8 @@ impl Renderer {
         let meter = self.engine.start_meter();
         check_options(options)?;
         check(frame)?;
-        let staged = self.engine.scene.stage(frame, options)?;
+        self.engine.pipelines.take_finished();
+        let staged = self.engine.scene.stage(frame, options, &self.engine.pipelines)?;
         self.is_view_current = false;
         let stats = self.engine.run(frame, staged, options, (&mut self.view, request), meter)?;
         self.is_view_current = request.is_some();

@@ -21,6 +21,28 @@ pub struct Settings {
     /// Whether the shadow pass is also compiled ahead for the first and the last Moving Instance and static instance, so
     /// that their coming and going causes no hitch. Turn it off for a single picture.
     pub precompile: bool,
+    /// Whether SDF trees become code or data.
+    pub sdf_form: SdfForm,
+    /// Whether large trees are pruned on the GPU, or on the CPU. `None` takes the GPU, unless that is a CPU too.
+    pub prunes_sdfs_on_gpu: Option<bool>,
+}
+
+/// How SDF trees reach the GPU. Code marches faster. Data, which an interpreter runs, is compiled far sooner. Both have one
+/// surface, and a chain of over 128 parts is always data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SdfForm {
+    /// As code, up to [`MAX_SDF_LINES`](crate::Renderer::MAX_SDF_LINES).
+    Code,
+    /// As data.
+    Data,
+    /// As whichever is expected to finish sooner on this kind of adapter. No timer has a say.
+    Soonest {
+        /// How many will be drawn in all: pixels, times samples or paths, times frames.
+        samples: u64,
+    },
+    /// An edit to a tree's structure shows at once, as data, while its code is compiled on another thread.
+    Live,
 }
 
 impl Default for Settings {
@@ -34,6 +56,8 @@ impl Default for Settings {
             dispatch_limit: None,
             timing: false,
             precompile: true,
+            sdf_form: SdfForm::Code,
+            prunes_sdfs_on_gpu: None,
         }
     }
 }

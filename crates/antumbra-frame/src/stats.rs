@@ -22,7 +22,11 @@ pub struct FrameStats {
     pub is_traced: bool,
     /// With path lighting, how many paths each pixel of the picture is the mean of.
     pub path_samples: u32,
-    /// Pipelines that had to be compiled.
+    /// With [`SdfForm::Live`](crate::SdfForm::Live), whether SDFs were run as data until their code is ready.
+    pub is_sdf_provisional: bool,
+    /// Whether pipelines are being compiled in the background.
+    pub is_compiling: bool,
+    /// Pipelines that the frame had to wait for.
     pub compiled_pipelines: u32,
     /// Bytes sent to the GPU, a TLAS's instance records among them.
     pub uploaded_bytes: u64,

@@ -5,12 +5,12 @@
 
 use glam::Vec3;
 
-use crate::Node;
 use crate::evaluate::{Carried, FAR};
 use crate::join::Operator;
 use crate::modifier::Modifier;
 use crate::node::Kind;
 use crate::placement::Placement;
+use crate::{Blend, Node};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Blob {
@@ -33,21 +33,21 @@ pub(crate) struct Step {
 pub(crate) struct Entry(pub(crate) u32);
 
 impl Entry {
-    pub(crate) const FLAG_BITS: u32 = 5;
+    pub(crate) const FLAG_BITS: u32 = 6;
     const NEGATES: [u32; 3] = [0x1, 0x2, 0x4];
     const NEGATES_RESULT: u32 = 0x4;
     const CHAMFERS: u32 = 0x8;
-    const STARTS: u32 = 0x10;
+    pub(crate) const STARTS: u32 = 0x10;
+    const FILLETS: u32 = 0x20;
 
-    fn new(step: usize, operator: Operator, starts: bool) -> Self {
+    pub(crate) fn new(step: usize, operator: Operator, starts: bool) -> Self {
         let signs: u32 = Self::NEGATES.iter().zip(operator.signs()).filter(|it| it.1 < 0.0).map(|it| it.0).sum();
-        let chamfers = matches!(operator.blend, crate::Blend::Chamfer(_));
-        Self(
-            (step as u32) << Self::FLAG_BITS
-                | signs
-                | (Self::CHAMFERS * u32::from(chamfers))
-                | (Self::STARTS * u32::from(starts)),
-        )
+        let blend = match operator.blend {
+            Blend::Chamfer(_) => Self::CHAMFERS,
+            Blend::Fillet(_) => Self::FILLETS,
+            _ => 0,
+        };
+        Self((step as u32) << Self::FLAG_BITS | signs | blend | (Self::STARTS * u32::from(starts)))
     }
 
     pub(crate) fn flags(self) -> u32 {

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, BVec3, Quat, Vec3};
 
+use crate::bounds::Extent;
 use crate::join::Operator;
 use crate::layout::Layout;
 use crate::modifier::Modifier;
@@ -22,10 +23,27 @@ impl Node {
         children.fold(first.into().chain(), |so_far, child| so_far.joined(join, blend, child))
     }
 
-    /// Joins `other` to this node. However often it is called in a row, the tree gets no deeper.
+    /// Joins `other` to this node. However often it is called in a row, the tree does not get too deep.
     #[must_use]
     pub fn joined(self, join: Join, blend: Blend, other: impl Into<Self>) -> Self {
-        self.linked(Operator { join, blend }, other.into())
+        match (Operator { join, blend }, other.into()) {
+            (operator @ Operator { join: Join::Union, blend: Blend::Fillet(_) }, other) => {
+                self.filleted(operator, other)
+            }
+            (operator, other) => self.linked(operator, other),
+        }
+    }
+
+    fn filleted(self, operator: Operator, other: Self) -> Self {
+        /// From this depth on, one clip serves all the fillets that follow.
+        const DEEP: usize = 64;
+        let both = self.facts.extent.zip(other.facts.extent).map(|(a, b)| a.solid().union(b.solid(), Blend::Hard));
+        let Some(both) = both else { return self.linked(operator, other) };
+        let earlier = match self {
+            Self { name: None, kind: Kind::Modified(Modifier::Clip(_), child), facts } if facts.depth > DEEP => *child,
+            earlier => earlier,
+        };
+        earlier.linked(operator, other).modified(Modifier::Clip(Extent::new(both.min, both.max, 1.0)))
     }
 
     /// What is in either, with a hard edge.
@@ -143,10 +161,36 @@ impl Node {
             }
             Kind::Modified(Modifier::Twist(warp), child) => inner(*child).twisted(warp.rate),
             Kind::Modified(Modifier::Bend(warp), child) => inner(*child).bent(warp.rate),
+            Kind::Modified(Modifier::Clip(extent), child) => {
+                let roomy = extent.widened(Vec3::splat(relief.height.abs()));
+                inner(*child).modified(Modifier::Clip(roomy))
+            }
             Kind::Modified(modifier, child) => inner(*child).modified(modifier),
             Kind::Array(layout, child) => inner(*child).arrayed(layout),
         };
         self.name.into_iter().fold(rebuilt, Self::named)
+    }
+
+    /// A copy in which each of the parts that its topmost joins join has moved, by `offset` of its place among them.
+    #[must_use]
+    pub fn with_parts_moved(&self, offset: impl Fn(usize) -> Vec3) -> Self {
+        self.stirred(&mut (0..).map(offset), &glam::Mat3A::IDENTITY)
+    }
+
+    /// `inward` takes an offset into this node's space.
+    fn stirred(&self, offsets: &mut dyn Iterator<Item = Vec3>, inward: &glam::Mat3A) -> Self {
+        let rebuilt = match &self.kind {
+            Kind::Chain(links) => {
+                let mut links = links.iter().map(|(operator, child)| (*operator, child.stirred(offsets, inward)));
+                let Some((_, first)) = links.next() else { return self.clone() };
+                links.fold(first.chain(), |so_far, (operator, child)| so_far.linked(operator, child))
+            }
+            Kind::Modified(modifier @ Modifier::Place(placement), child) if self.facts.operands > 1 => {
+                child.stirred(offsets, &(placement.to_child.matrix3 * *inward)).modified(*modifier)
+            }
+            _ => return self.clone().translated(*inward * offsets.next().unwrap_or_default()),
+        };
+        Self { name: self.name.clone(), ..rebuilt }
     }
 
     /// `count` copies, `step` apart, centred on the origin. They may overlap.

@@ -1,6 +1,8 @@
 use glam::{UVec3, Vec3};
 
 use crate::bounds::Extent;
+use crate::node::Kind;
+use crate::{Join, Node};
 
 /// Where a part's step cache lies: cubic cells over its box, X first, each with the distance at its centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +23,11 @@ impl CacheGrid {
     const ALL_CELLS: u32 = 1 << 24;
     const MOST_CELLS: u32 = 1 << 18;
 
+    /// A cached step is a load from memory, which pays only where rays cross much empty space inside a costly part's box.
+    pub(crate) fn pays_for(part: &Node) -> bool {
+        part.facts.is_costly && filled_share(part) < 0.25
+    }
+
     /// The grid at `place` among `grids` in all. Each has the same room, so that an edit to one moves no other.
     pub(crate) fn new(extent: Extent, place: u32, grids: u32) -> Self {
         let room = (Self::ALL_CELLS / grids.next_power_of_two()).clamp(1, Self::MOST_CELLS);
@@ -33,4 +40,17 @@ impl CacheGrid {
         let corner = solid.centre() - counts(cell) * cell / 2.0;
         Self { corner, cell, counts: counts(cell).as_uvec3(), first_cell: place * room }
     }
+}
+
+/// About how much of a node's box its shapes' boxes fill.
+fn filled_share(node: &Node) -> f32 {
+    let volume = |it: &Node| it.facts.extent.map_or(f32::INFINITY, |it| it.solid().half_size().element_product());
+    let filled = |it: &Node| filled_share(it) * volume(it);
+    let inner = match &node.kind {
+        Kind::Leaf(_) => return 1.0,
+        Kind::Modified(_, child) => return filled_share(child),
+        Kind::Chain(links) => links.iter().filter(|it| it.0.join == Join::Union).map(|it| filled(&it.1)).sum(),
+        Kind::Array(layout, child) => layout.count() as f32 * filled(child),
+    };
+    (inner / volume(node)).min(1.0)
 }

@@ -1,6 +1,6 @@
 //! The grid of a pruned [`Blob`], as the words that `blob.wgsl` reads.
 //!
-//! First come 64³ cells, X first. Each is two words: the field at its centre, or less, and where its list starts. If
+//! First come its cells, X first: 64³, or 16³ for a short blob. Each is two words: the field at its centre, or less, and where its list starts. If
 //! the second has its top bit set, it points instead at a brick of 4³ finer cells. Then comes the whole list, for points
 //! outside the grid, and then the other lists and the bricks. A list is its length and its entries.
 
@@ -11,7 +11,6 @@ use crate::Blend;
 use crate::blob::{Blob, Entry};
 use crate::bounds::Extent;
 
-const SIDE: u32 = 64;
 const BRICK: u32 = 1 << 31;
 /// A list this short is evaluated sooner than a brick is looked up.
 const SHORT: u32 = 2;
@@ -23,8 +22,9 @@ const BATCH: usize = 64;
 pub(crate) struct Grid {
     pub(crate) blob: Blob,
     pub(crate) corner: Vec3,
-    /// That of one of the 64³ cells.
     pub(crate) cell_size: Vec3,
+    /// How many cells lie along each axis.
+    pub(crate) side: u32,
     /// Whether a cell that is far from the surface may answer with a ball, and so needs no list of its own.
     is_exposed: bool,
 }
@@ -39,37 +39,41 @@ struct Cell {
 }
 
 impl Grid {
-    /// Those of the 64³ cells.
-    pub(crate) const LEAST_WORDS: usize = 2 * SIDE.pow(3) as usize;
+    /// Those of its cells.
+    pub(crate) fn least_words(&self) -> usize {
+        2 * self.side.pow(3) as usize
+    }
 
     /// It covers the blob's `extent` or, if that has none, the operands that have.
-    pub(crate) fn new(blob: Blob, extent: Option<Extent>, is_exposed: bool) -> Self {
+    pub(crate) fn new(blob: Blob, extent: Option<Extent>, is_exposed: bool, is_large: bool) -> Self {
         let operands = blob.steps.iter().filter_map(|step| step.operand.as_ref()?.facts.extent);
         let covered = extent.or_else(|| operands.reduce(|a, b| a.union(b, Blend::Hard)));
         let solid = covered.map_or(Extent::new(Vec3::ZERO, Vec3::ZERO, 1.0), Extent::solid);
         // The room keeps the rays that are just outside the solid's box off the whole list.
         let roomy = solid.widened(Vec3::splat((solid.half_size().length() / 32.0).max(1e-9)));
-        Self { blob, corner: roomy.min, cell_size: (roomy.max - roomy.min) / SIDE as f32, is_exposed }
+        let side = if is_large { 64 } else { 16 };
+        Self { blob, corner: roomy.min, cell_size: (roomy.max - roomy.min) / side as f32, side, is_exposed }
     }
 
     /// A multiple of 16 words. Once there are about `budget`, the cells that are left use their parents' lists.
-    pub(crate) fn words(&self, budget: usize) -> Vec<u32> {
-        let mut words = vec![0; Self::LEAST_WORDS];
+    pub(crate) fn words(&self, budget: usize, has_bricks: bool) -> Vec<u32> {
+        let mut words = vec![0; self.least_words()];
         let mut cells = vec![Cell { index: UVec3::ZERO, distance: 0.0, list: words.len() as u32, is_near: true }];
         push_list(&mut words, &self.blob.whole);
-        for side in [4, 16, SIDE] {
+        for side in [4, 16, 64].into_iter().filter(|&side| side <= self.side) {
             cells = cells.chunks(BATCH).flat_map(|parents| self.split(parents, side, &mut words, budget)).collect();
         }
-        let place = |cell: &Cell| 2 * cell.index.dot(UVec3::new(1, SIDE, SIDE * SIDE)) as usize;
+        let place = |cell: &Cell| 2 * cell.index.dot(UVec3::new(1, self.side, self.side.pow(2))) as usize;
         for cell in &cells {
             words[place(cell)..][..2].copy_from_slice(&cell.words());
         }
-        cells.retain(|cell| cell.is_near && words[cell.list as usize] > SHORT);
+        cells.retain(|cell| has_bricks && cell.is_near && words[cell.list as usize] > SHORT);
         for parents in cells.chunks(BATCH) {
             if words.len() > budget {
                 break;
             }
-            for (parent, brick) in parents.iter().zip(self.split(parents, 4 * SIDE, &mut words, budget).chunks(64)) {
+            for (parent, brick) in parents.iter().zip(self.split(parents, 4 * self.side, &mut words, budget).chunks(64))
+            {
                 words[place(parent) + 1] = BRICK | words.len() as u32;
                 words.extend(brick.iter().flat_map(Cell::words));
             }
@@ -80,7 +84,7 @@ impl Grid {
 
     /// Each parent's 4³ children, in a grid of `side`³. Their lists are added to `words`.
     fn split(&self, parents: &[Cell], side: u32, words: &mut Vec<u32>, budget: usize) -> Vec<Cell> {
-        let size = self.cell_size * (SIDE as f32 / side as f32);
+        let size = self.cell_size * (self.side as f32 / side as f32);
         let families: Vec<_> = parents.par_iter().map(|parent| self.children(parent, size, words)).collect();
         let mut cells = Vec::with_capacity(64 * parents.len());
         for (children, lists) in families {

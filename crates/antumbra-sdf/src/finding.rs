@@ -42,6 +42,7 @@ impl Node {
             Kind::Modified(modifier, child) => {
                 let modified = |found: Option<Found>| match modifier {
                     Modifier::Place(placement) => Some(found?.placed(placement)),
+                    Modifier::Clip(_) => found,
                     _ => Some(modifier.extent(found?.extent).into()),
                 };
                 child.find(material, most).into_iter().map(modified).collect()

@@ -22,17 +22,20 @@ pub enum Blend {
     /// It stays sharp.
     #[default]
     Hard,
-    /// It is filleted, by Quilez's quadratic smooth minimum.
+    /// It is smoothed, by Quilez's quadratic smooth minimum. In a union, faces that lie flush swell by a quarter of the size.
     Smooth(f32),
     /// It is cut flat.
     Chamfer(f32),
+    /// It is rounded, to exactly this radius where the faces meet at a right angle. A union adds nothing outside the box
+    /// around the two that it joins, so faces that lie flush on that box stay flat.
+    Fillet(f32),
 }
 
 impl Blend {
     pub(crate) fn size(self) -> f32 {
         match self {
             Self::Hard => 0.0,
-            Self::Smooth(k) | Self::Chamfer(k) => k,
+            Self::Smooth(k) | Self::Chamfer(k) | Self::Fillet(k) => k,
         }
     }
 
@@ -41,6 +44,7 @@ impl Blend {
             Self::Hard => Self::Hard,
             Self::Smooth(k) => Self::Smooth(k * by),
             Self::Chamfer(k) => Self::Chamfer(k * by),
+            Self::Fillet(k) => Self::Fillet(k * by),
         }
     }
 
@@ -51,6 +55,10 @@ impl Blend {
         match self {
             _ if overlap <= 0.0 => least,
             Self::Smooth(k) => least - overlap * overlap / (4.0 * k),
+            Self::Fillet(k) => {
+                let share = overlap / k;
+                least - overlap * share / (1.0 + share + (1.0 + share * (2.0 - share)).sqrt())
+            }
             _ => least - overlap / 2.0,
         }
     }

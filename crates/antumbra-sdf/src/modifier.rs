@@ -3,6 +3,7 @@ use glam::{BVec3, Vec2, Vec3, Vec3Swizzles};
 use crate::Relief;
 use crate::bounds::Extent;
 use crate::placement::Placement;
+use crate::shape::solid_corner;
 
 /// What a node with one child does to the point on its way down, and to the distance on its way back.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +18,8 @@ pub(crate) enum Modifier {
     Twist(Warp),
     Bend(Warp),
     Relief(Relief),
+    /// Cuts off all that is outside this box.
+    Clip(Extent),
 }
 
 /// A turn about an axis that grows along a line.
@@ -70,7 +73,7 @@ impl Modifier {
                 let q = warp.within(p.xy());
                 Vec2::from_angle(-warp.rate * q.x).rotate(q).extend(p.z)
             }
-            Self::Round(_) | Self::Onion(_) | Self::Relief(_) => p,
+            Self::Round(_) | Self::Onion(_) | Self::Relief(_) | Self::Clip(_) => p,
         }
     }
 
@@ -85,6 +88,7 @@ impl Modifier {
             Self::Twist(warp) => warp.beyond(d, p.zx()),
             Self::Bend(warp) => warp.beyond(d, p.xy()),
             Self::Relief(relief) => (d - relief.rise(p)) / relief.slope(),
+            Self::Clip(extent) => d.max(solid_corner((p - extent.centre()).abs() - extent.half_size())),
         }
     }
 
@@ -105,6 +109,7 @@ impl Modifier {
             Self::Twist(warp) => turned(warp, BVec3::new(false, true, false)),
             Self::Bend(warp) => turned(warp, BVec3::new(false, false, true)),
             Self::Relief(relief) => child.padded(relief.height.abs()).times(relief.slope().recip()),
+            Self::Clip(extent) => *extent,
         }
     }
 
@@ -115,7 +120,7 @@ impl Modifier {
         };
         match self {
             Self::Place(placement) => placement.fault(),
-            Self::Mirror(_) => None,
+            Self::Mirror(_) | Self::Clip(_) => None,
             Self::Elongate(half) => unless_sizes(*half),
             Self::Round(by) | Self::Onion(by) => unless_sizes(Vec3::splat(*by)),
             Self::Twist(_) | Self::Bend(_) if child.is_none() => {

@@ -80,7 +80,7 @@ impl Node {
     /// The most of those that may make copies. Each is a loop, and WGSL limits how deep blocks nest.
     const MAX_LOOPS: usize = 100;
     /// The most shapes that a tree may have.
-    pub const MAX_SHAPES: usize = 1 << 16;
+    pub const MAX_SHAPES: usize = 1 << 17;
     /// The same, with each copy counted.
     pub const MAX_COPIES: usize = 1 << 24;
     /// The most copies that may have to be tried at one point, and so at each step of a march: all of a list, and those of
@@ -202,7 +202,7 @@ impl Node {
         }
         let limits = [
             (facts.loops > Self::MAX_LOOPS, "its copies nest over 100 deep"),
-            (facts.shapes > Self::MAX_SHAPES, "the tree has over 65,536 shapes"),
+            (facts.shapes > Self::MAX_SHAPES, "the tree has over 131,072 shapes"),
             (facts.unfolded > Self::MAX_COPIES, "with its copies, the tree has over 16,777,216 shapes"),
             (
                 facts.tried > Self::MAX_TRIED,

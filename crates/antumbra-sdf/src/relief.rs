@@ -81,6 +81,9 @@ impl Relief {
 }
 
 impl Noise {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Hills, Self::Ridges, Self::Billows, Self::Pebbles, Self::Ripples, Self::Strata];
+
     /// Its function in `relief.wgsl`.
     pub(crate) fn name(self) -> String {
         format!("sdf_{self:?}").to_lowercase()
@@ -143,7 +146,7 @@ mod tests {
     fn the_slope_in_use_is_a_quarter_above_the_steepest_that_a_search_finds() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut vector = move || Vec3::from([(); 3].map(|()| random.f32() * 2.0 - 1.0));
-        for noise in [Noise::Hills, Noise::Ridges, Noise::Billows, Noise::Pebbles, Noise::Ripples, Noise::Strata] {
+        for noise in Noise::ALL {
             for layers in [1, 2, 4] {
                 let relief = Relief::new(noise, 1.0, 1.0).with_layers(layers);
                 // A secant is never steeper than the steepest tangent. Rounding adds up to 0.1% to one of this length.

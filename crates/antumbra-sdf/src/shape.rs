@@ -272,6 +272,43 @@ impl Shape {
         }
     }
 
+    /// One for each form that [`wgsl`](Self::wgsl) can take. Their sizes mean nothing.
+    pub(crate) fn one_of_each() -> impl Iterator<Item = Self> {
+        let (size, [radius, height, round, other]) = (Vec3::ONE, [1.0; 4]);
+        let profiles = [
+            Profile::Circle { radius },
+            Profile::Rectangle { size: Vec2::ONE, round },
+            Profile::Star { points: 3, radius, inner_radius: other },
+            Profile::Polygon { points: Vec::new() },
+        ];
+        let swept = move |profile: Profile| {
+            [Self::Extrude { profile: profile.clone(), depth: other, round }, Self::Revolve { profile, radius }]
+        };
+        let plain = [
+            Self::Sphere { radius },
+            Self::Plane,
+            Self::Box { size, round },
+            Self::BoxFrame { size, bar: other },
+            Self::BevelledBox { size, uprights: Vec4::ONE, top: round, bottom: round },
+            Self::Cylinder { radius, height, round },
+            Self::Capsule { radius, length: height },
+            Self::Cone { radius, height, top_radius: other },
+            Self::RoundCone { radius, top_radius: other, length: height },
+            Self::Pyramid { side: other, height, top_side: other },
+            Self::Prism { sides: 3, radius, height },
+            Self::Octahedron { radius },
+            Self::Torus { radius, tube: other },
+            Self::Arc { radius, tube: other, share: other },
+            Self::Ellipsoid { radii: size },
+            Self::Lens { radius, thickness: other },
+            Self::Dome { radius },
+            Self::Gyroid { period: other, thickness: other },
+            Self::Schwarz { period: other, thickness: other },
+            Self::Menger { size: other, levels: 1 },
+        ];
+        plain.into_iter().chain(profiles.into_iter().flat_map(swept))
+    }
+
     pub(crate) fn has_a_loop(&self) -> bool {
         matches!(
             self,

@@ -39,10 +39,11 @@ fn unpack_direction(bits: u32) -> vec3f {
     return normalize(vec3f(fold(vec3f(flat, z)), z));
 }
 
+// The object takes 18 bits: a blend of at most 0.5 leaves one free, and so does the depth's sign.
 fn pack_hit(hit: SdfHit) -> vec4u {
     return vec4u(
-        hit.object | (hit.part << 16u) | (u32(hit.blend * 16383.0) << 18u),
-        bitcast<u32>(hit.depth),
+        (hit.object & 0x1ffffu) | (hit.part << 17u) | (u32(hit.blend * 16383.0) << 19u),
+        bitcast<u32>(abs(hit.depth)) | (hit.object >> 17u << 31u),
         pack_direction(hit.normal),
         hit.materials.x | (hit.materials.y << 16u),
     );
@@ -51,6 +52,7 @@ fn pack_hit(hit: SdfHit) -> vec4u {
 fn unpack_hit(bits: vec4u) -> SdfHit {
     let normal = unpack_direction(bits.z);
     let materials = vec2u(bits.w & 0xffffu, bits.w >> 16u);
-    let blend = f32(bits.x >> 18u) / 16383.0;
-    return SdfHit(bits.x & 0xffffu, (bits.x >> 16u) & 3u, bitcast<f32>(bits.y), normal, materials, blend);
+    let blend = f32(bits.x >> 19u) / 16383.0;
+    let object = (bits.x & 0x1ffffu) | (bits.y >> 31u << 17u);
+    return SdfHit(object, (bits.x >> 17u) & 3u, bitcast<f32>(bits.y & 0x7fffffffu), normal, materials, blend);
 }

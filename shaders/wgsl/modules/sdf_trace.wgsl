@@ -10,6 +10,9 @@
 #ifdef MESHES
 #import antumbra::depth::mesh_depth
 #endif
+#ifdef MANY_SDFS
+#import antumbra::sdf_bvh::{NO_OBJECT, box_ray, next_object}
+#endif
 
 // A march that runs out of steps has been skimming a surface. So as to leave no hole, it hits if it is still closing in,
 // or is within `SKIMMING` tolerances.
@@ -126,8 +129,9 @@ fn march_object(index: u32, cone: Cone, is_shadow: bool) -> Marched {
     var was_near = false;
     for (var steps = 1u; t < end; steps++) {
 #ifdef STEP_CACHE
-        // Each of these steps crosses a cell, and no grid has over 512 along a side.
-        for (var taken = 0u; taken < 1024u && object.cell > 0.0 && t < end; taken++) {
+        // Each of these steps crosses a cell, and no grid has over 512 along a side. Near a surface, no ball would.
+        let is_in_the_open = object.cell > 0.0 && (steps == 1u || earlier.x > 0.5 * object.cell);
+        for (var taken = 0u; taken < 1024u && is_in_the_open && t < end; taken++) {
             let margin = 10.0 * tolerance_at(cone, t) * object.least_scale;
             let cached = cached_step(object, origin + t * direction, direction * stride, margin);
             if cached < object.cell {
@@ -167,14 +171,27 @@ fn march_object(index: u32, cone: Cone, is_shadow: bool) -> Marched {
     return Marched(index, cone.t_max, 1.0);
 }
 
-// The nearest hit or, for a shadow ray, any.
+// The nearest hit or, for a shadow ray, any. Of two that are as near, it is the one with the lower index.
 fn march(whole: Cone, is_shadow: bool) -> Marched {
     var cone = whole;
     var nearest = Marched(frame.sdf_count, cone.t_max, 1.0);
+#ifdef MANY_SDFS
+    var ray = box_ray(cone.origin, cone.direction);
+    loop {
+        // A march starts two tolerances before an object's box, and ends as far behind it.
+        let t_min = cone.t_min - 3.0 * tolerance_at(cone, cone.t_min);
+        let index = next_object(&ray, t_min, nearest.distance + 3.0 * tolerance_at(cone, nearest.distance));
+        if index == NO_OBJECT {
+            break;
+        }
+        let wins_a_tie = index < nearest.object && nearest.object < frame.sdf_count;
+        cone.t_max = bitcast<f32>(bitcast<u32>(nearest.distance) + u32(wins_a_tie));
+#else
     for (var index = 0u; index < frame.sdf_count; index++) {
+        cone.t_max = nearest.distance;
+#endif
         let found = march_object(index, cone, is_shadow);
         if found.distance < cone.t_max {
-            cone.t_max = found.distance;
             nearest = found;
             if is_shadow {
                 break;

@@ -12,6 +12,13 @@ const SDF_CHAMFERS: u32 = 0x8u;
 
 const SDF_STARTS: u32 = 0x10u;
 
+const SDF_FILLETS: u32 = 0x20u;
+
+const SDF_FLAG_BITS: u32 = 6u;
+
+// In place of a list, a cell may have a brick of 4³ finer cells.
+const SDF_BRICK: u32 = 0x80000000u;
+
 fn sdf_negated_if(d: f32, flags: u32, flag: u32) -> f32 {
     return select(d, -d, (flags & flag) != 0u);
 }
@@ -20,7 +27,10 @@ fn sdf_negated_if(d: f32, flags: u32, flag: u32) -> f32 {
 fn sdf_step_distance(earlier: f32, operand: f32, k: f32, flags: u32) -> f32 {
     let a = sdf_negated_if(select(earlier, SDF_FAR, (flags & SDF_STARTS) != 0u), flags, SDF_NEGATES_EARLIER);
     let b = sdf_negated_if(operand, flags, SDF_NEGATES_OPERAND);
-    let least = select(sdf_smooth_min(a, b, k), sdf_chamfer_min(a, b, k), (flags & SDF_CHAMFERS) != 0u);
+    var least = select(sdf_smooth_min(a, b, k), sdf_chamfer_min(a, b, k), (flags & SDF_CHAMFERS) != 0u);
+    if (flags & SDF_FILLETS) != 0u {
+        least = sdf_fillet_min(a, b, k);
+    }
     return sdf_negated_if(least, flags, SDF_NEGATES_RESULT);
 }
 
@@ -41,22 +51,23 @@ struct SdfCell {
     is_outside: bool,
 }
 
-// `corner` is the grid's lowest, and where its words start, in sixteens. `size` is that of one of its 64³ cells.
-fn sdf_cell(p: vec3f, corner: vec4f, size: vec3f) -> SdfCell {
-    const BRICK = 0x80000000u;
+// `corner` is the grid's lowest, and where its words start, in sixteens. `sizes` are a cell's, and how many lie along a side.
+fn sdf_cell(p: vec3f, corner: vec4f, sizes: vec4f) -> SdfCell {
     let start = 16u * u32(corner.w);
+    let size = sizes.xyz;
+    let side = u32(sizes.w);
     let place = (p - corner.xyz) / size;
-    if any(place < vec3f()) || any(place >= vec3f(64.0)) {
-        return SdfCell(start + 2u * 64u * 64u * 64u, 0.0, 1.0, vec3u(), true);
+    if any(place < vec3f()) || any(place >= sizes.www) {
+        return SdfCell(start + 2u * side * side * side, 0.0, 1.0, vec3u(), true);
     }
     var index = vec3u(place);
     var fineness = 1.0;
-    var at = start + 2u * dot(index, vec3u(1u, 64u, 4096u));
+    var at = start + 2u * dot(index, vec3u(1u, side, side * side));
     var list = sdf_cells[at + 1u];
-    if list >= BRICK {
+    if list >= SDF_BRICK {
         index = vec3u(4.0 * place);
         fineness = 4.0;
-        at = start + list - BRICK + 2u * dot(index & vec3u(3u), vec3u(1u, 4u, 16u));
+        at = start + list - SDF_BRICK + 2u * dot(index & vec3u(3u), vec3u(1u, 4u, 16u));
         list = sdf_cells[at + 1u];
     }
     let d = bitcast<f32>(sdf_cells[at]);

@@ -38,6 +38,17 @@ fn sdf_chamfer_min(a: f32, b: f32, k: f32) -> f32 {
     return min(a, b) - 0.5 * sdf_overlap(a, b, k);
 }
 
+// The circular smooth minimum (Quilez). Between faces at a right angle, its surface is an arc of radius `k`.
+fn sdf_fillet_min(a: f32, b: f32, k: f32) -> f32 {
+    let overlap = sdf_overlap(a, b, k);
+    let share = overlap / max(k, 1e-30);
+    return min(a, b) - overlap * share / (1.0 + share + sqrt(1.0 + share * (2.0 - share)));
+}
+
+fn sdf_clip(d: f32, p: vec3f, centre: vec3f, half_size: vec3f) -> f32 {
+    return max(d, sdf_solid_corner(abs(p - centre) - half_size));
+}
+
 fn sdf_nearer_paint(first: SdfPaint, second: SdfPaint, a: f32, b: f32) -> SdfPaint {
     if b < a {
         return second;

@@ -15,7 +15,7 @@ use super::{Arguments, catch_interrupts, refuse_any};
 use crate::formats::Format;
 use crate::output::{check_heard, check_writable, check_writable_folder, progress, say};
 use crate::record::Record;
-use crate::shot::Shot;
+use crate::shot::{Earlier, Shot};
 use crate::still::Still;
 use crate::{Result, Verdict};
 
@@ -153,8 +153,14 @@ impl Batch<'_> {
         let (source, start) = (crate::scene::SceneSource::File(model.to_owned()), Instant::now());
         let scene = source.open(&self.importer)?;
         let load_ms = start.elapsed().as_secs_f64() * 1e3;
-        let mut shot =
-            Shot::after(self.renderer.take(), scene, &self.gpu, &arguments.shot, arguments.timing(), self.format)?;
+        let mut shot = Shot::after(
+            self.renderer.take().map_or(Earlier::None, |it| Earlier::Done(it.into())),
+            scene,
+            &self.gpu,
+            &arguments.shot,
+            arguments.timing(),
+            self.format,
+        )?;
         if shot.traces_paths() && !std::mem::replace(&mut self.is_catching_interrupts, true) {
             catch_interrupts(still)?;
         }

@@ -20,7 +20,7 @@ use self::passes::Pass;
 use crate::choices::DenoiseChoice;
 use crate::formats::Format;
 use crate::oidn::Oidn;
-use crate::options::{MOST_FRAMES, ShotOptions};
+use crate::options::{MOST_FRAMES, Purpose, ShotOptions};
 use crate::record::RecordOptions;
 use crate::scene::ambiguity_of;
 use crate::shard::Shard;
@@ -89,7 +89,8 @@ pub(crate) struct Arguments {
     record: RecordOptions,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<Verdict> {
+pub(crate) fn run(arguments: &mut Arguments) -> Result<Verdict> {
+    arguments.shot.purpose = Purpose::Pictures(arguments.accumulate);
     let is_folder = arguments.scene.is_dir() && ambiguity_of(&arguments.scene).is_none();
     if is_folder { folder::run(arguments) } else { sequence::run(arguments) }
 }

@@ -28,11 +28,14 @@ pub(super) fn encode(mesh: &SurfaceMesh, materials: &[Material]) -> Result<Vec<u
             let color = |index: u16| materials[usize::from(index)].color.truncate();
             let mixed =
                 |it: &SurfaceVertex| color(it.paint.material).lerp(color(it.paint.other_material), it.paint.blend);
-            let attributes = json!({
+            let mut attributes = json!({
                 "POSITION": buffer.vectors(vertices.iter().map(|it| it.position).collect()),
-                "NORMAL": buffer.vectors(vertices.iter().map(|it| it.normal).collect()),
-                "COLOR_0": buffer.vectors(vertices.iter().map(mixed).collect()),
             });
+            // A vertex on a sharp edge has no one normal. Without any, a reader shades each face flat.
+            if mesh.deviation.is_none() {
+                attributes["NORMAL"] = buffer.vectors(vertices.iter().map(|it| it.normal).collect()).into();
+            }
+            attributes["COLOR_0"] = buffer.vectors(vertices.iter().map(mixed).collect()).into();
             let accessor = json!({ "componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices.len() });
             let indices = buffer.add(bytemuck::cast_slice(&indices), INDICES, accessor);
             json!({ "attributes": attributes, "indices": indices, "material": material })

@@ -1,14 +1,15 @@
 //! `sdf wgsl` and `sdf mesh`.
 
 mod glb;
+mod mesh;
 mod stl;
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use antumbra_data::{Material, MaterialId};
 use antumbra_golden::write_atomically;
-use antumbra_sdf::{Blend, Bounds, Join, Node};
+use antumbra_sdf::{Blend, Join, Node};
 use clap::{Args, Subcommand};
 use glam::{Affine3A, Vec3};
 
@@ -33,16 +34,16 @@ pub(crate) enum Command {
         prefix: String,
     },
     /// Write a closed triangle mesh
-    #[command(after_help = "Example:\n  antumbra sdf mesh menger --resolution 256 -o sponge.stl")]
+    #[command(after_help = "Examples:\n  antumbra sdf mesh menger --resolution 256 -o sponge.glb\n  \
+                            antumbra sdf mesh bracket.ron --tolerance 0.02mm --units mm --up z -o bracket.stl")]
     Mesh {
         #[command(flatten)]
         selection: Selection,
         /// A .glb or an .stl file [default: the scene's name, with .glb]
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
-        /// Cells along the longest side, up to 512. What is thinner than a cell may be lost
-        #[arg(long, value_name = "N", default_value_t = 128)]
-        resolution: u32,
+        #[command(flatten)]
+        options: mesh::MeshOptions,
     },
 }
 
@@ -71,9 +72,9 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
             let Some(path) = output else { return say(text.trim_end()).map(|()| Verdict::Passed) };
             (path.clone(), text.into_bytes())
         }
-        Command::Mesh { output, resolution, .. } => {
+        Command::Mesh { output, options, .. } => {
             let path = output.clone().unwrap_or_else(|| format!("{}.glb", source.name()).into());
-            let bytes = mesh(selection, &source, &path, *resolution)?;
+            let bytes = options.encode(selection, &source, &path)?;
             (path, bytes)
         }
     };
@@ -81,23 +82,6 @@ pub(crate) fn run(command: &Command) -> Result<Verdict> {
     // A name without an extension may be stdout itself.
     path.extension().map_or(Ok(()), |_| say(path.display()))?;
     Ok(Verdict::Passed)
-}
-
-fn mesh(selection: &Selection, source: &SceneSource, path: &Path, resolution: u32) -> Result<Vec<u8>> {
-    let is = |extension| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
-    if !is("glb") && !is("stl") {
-        return Err(format!("{}: meshes are written as .glb or .stl", path.display()).into());
-    }
-    check_writable(path)?;
-    let (tree, materials) = selection.tree(source)?;
-    let mesh = tree.mesh(resolution).map_err(|error| format!("{} cannot be meshed: {error}", source.name()))?;
-    if mesh.triangles.is_empty() {
-        return Err(format!("{} has nothing as thick as a cell; try a higher --resolution", source.name()).into());
-    }
-    if tree.bounds() == Bounds::Unknown {
-        tracing::warn!("what has no bounds, such as a floor, is left out");
-    }
-    if is("stl") { Ok(stl::encode(&mesh)) } else { glb::encode(&mesh, &materials) }
 }
 
 impl Selection {

@@ -1,6 +1,6 @@
 use antumbra_sdf::SurfaceMesh;
 
-/// Binary STL, with the scene's own axes and units.
+/// Binary STL.
 pub(super) fn encode(mesh: &SurfaceMesh) -> Vec<u8> {
     let mut bytes = format!("{:80}", "Antumbra").into_bytes();
     bytes.extend((mesh.triangles.len() as u32).to_le_bytes());

@@ -12,12 +12,12 @@ use crate::Result;
 use crate::choices::{DenoiseChoice, LightingChoice, Switch, ViewChoice};
 use crate::formats::Format;
 use crate::light_options::LightOptions;
-use crate::options::ShotOptions;
+use crate::options::{Purpose, ShotOptions};
 use crate::output::say;
 use crate::pick::describe_pick;
 use crate::render::numbered;
 use crate::scene::SceneSource;
-use crate::shot::{Shot, Timing};
+use crate::shot::{Earlier, Shot, Timing};
 use crate::still::Still;
 
 /// While nothing changes, paths are added up to this many in a pixel.
@@ -52,7 +52,8 @@ impl Viewer {
         if asked.light.denoise == Some(DenoiseChoice::Oidn) {
             return Err("--denoise oidn is for `render`; the viewer has the built-in filter".into());
         }
-        let shot = shot_of(&source, &asked.device.open()?, &asked)?;
+        let asked = ShotOptions { purpose: Purpose::Viewing, ..asked };
+        let shot = shot_of(Earlier::None, &source, &asked.device.open()?, &asked)?;
         let (seconds, is_playing) = (asked.time.unwrap_or(0.0), asked.time.is_none() && !shot.traces_paths());
         let (fault, rig, stats, last_drawn) = (None, None, String::new(), Instant::now());
         let (watched, path_options) = (stamped(&source, shot.files()), asked.light);
@@ -106,6 +107,9 @@ impl Viewer {
             self.stats = format!("CPU {cpu:.1} ms{gpu}, {} movers", measured.stats.moving_instances);
             if self.shot.traces_paths() {
                 self.stats += &format!(", {} paths a pixel", measured.stats.path_samples);
+            }
+            if measured.stats.is_sdf_provisional {
+                self.stats += ", SDFs as data";
             }
             self.settled += 1;
         }
@@ -161,7 +165,8 @@ impl Viewer {
 
     /// The old scene stays unless the new one draws.
     fn replace(&mut self, source: &SceneSource, asked: &ShotOptions) -> bool {
-        let drawn = shot_of(source, self.gpu(), asked).and_then(|mut shot| shot.draw(0).map(|_| shot));
+        let drawn = shot_of(Earlier::InUse(&self.shot.renderer), source, self.gpu(), asked)
+            .and_then(|mut shot| shot.draw(0).map(|_| shot));
         let keep = |shot: Shot| {
             // A file that was saved again meanwhile keeps its older stamp, and so is opened once more.
             let earlier = std::mem::replace(&mut self.watched, stamped(source, shot.files()));
@@ -235,8 +240,8 @@ impl Viewer {
     }
 }
 
-fn shot_of(source: &SceneSource, gpu: &Gpu, asked: &ShotOptions) -> Result<Shot> {
-    Shot::new(source.open(&asked.importer()?)?, gpu, asked, Timing::On, Format::Png)
+fn shot_of(earlier: Earlier, source: &SceneSource, gpu: &Gpu, asked: &ShotOptions) -> Result<Shot> {
+    Shot::after(earlier, source.open(&asked.importer()?)?, gpu, asked, Timing::On, Format::Png)
 }
 
 fn stamped(source: &SceneSource, files: &[PathBuf]) -> Vec<(PathBuf, Stamp)> {

@@ -62,6 +62,36 @@ fn pruning_keeps_the_picture() {
 }
 
 #[test]
+fn code_and_data_give_one_picture() {
+    assert_switches_keep_the_picture(&Shell::new(), "lamps", &["--sdf-form data", "--sdf-form code"]);
+}
+
+#[test]
+fn the_step_cache_leaves_out_a_part_that_fills_its_box() {
+    let shell = Shell::new();
+    shell.run("render menger --size 64x36 --samples 1 --view depth --enable sdf-step-cache --stats stats.json", 0);
+    assert_eq!(shell.json("stats.json")["sdf_cached_steps"], 0);
+}
+
+#[test]
+fn a_mesh_for_a_slicer_is_in_millimetres_with_z_up() {
+    let shell = Shell::new();
+    let block = r#"(fillet: 0.004, union: [(shape: Box(size: (0.06, 0.01, 0.02))), (shape: Box(size: (0.01, 0.04, 0.02)), at: (0, 0.015, 0.005))])"#;
+    shell.write("part.ron", &format!(r#"(version: 1, sdfs: {{"part": {block}}}, nodes: [(sdf: "part")])"#));
+    shell.run("sdf mesh part.ron --resolution 48 --tolerance 0.05 --units mm --up z -o part.stl", 0);
+    shell.run("sdf mesh part.ron --resolution 48 --tolerance 0.05mm -o part.glb", 0);
+    let bytes = shell.bytes("part.stl");
+    let corners =
+        bytes[84..].chunks(50).flat_map(|triangle| bytemuck::pod_collect_to_vec::<u8, glam::Vec3>(&triangle[12..48]));
+    let antumbra_data::Aabb { min, max } = antumbra_data::Aabb::around(corners);
+    assert!(min.abs_diff_eq([-30.0, -15.0, -5.0].into(), 0.05) && max.abs_diff_eq([30.0, 10.0, 35.0].into(), 0.05));
+    assert!(bytes.len() < 100_000 && shell.bytes("part.glb").len() < 100_000);
+    shell.run("render part.glb --size 32x32 --strict", 0);
+    assert!(shell.run("sdf mesh part.ron --tolerance 0.00002 --units mm", 2).stderr.contains("too fine"));
+    assert!(shell.run("sdf mesh part.ron --tolerance 2ft", 2).stderr.contains("m, cm, mm or in"));
+}
+
+#[test]
 fn stats_show_the_steps_that_the_cache_and_the_shells_save() {
     let shell = Shell::new();
     let steps = |words: &str| {
@@ -81,9 +111,9 @@ fn each_view_of_a_march_shows_its_own_technique() {
     shell.write("beads.ron", SCENE);
     shell.write("cloud.ron", &cloud());
     for (words, switch) in [
-        ("beads.ron --view sdf-steps", "--enable sdf-step-cache"),
+        ("lamps --view sdf-steps", "--enable sdf-step-cache"),
         ("beads.ron --view sdf-boxes", "--disable sdf-windows"),
-        ("beads.ron --view sdf-cells", "--enable sdf-step-cache"),
+        ("lamps --view sdf-cells", "--enable sdf-step-cache"),
         ("cloud.ron --view sdf-cells", "--disable sdf-pruning"),
     ] {
         shell.run(&format!("render {words} --size 64x36 -o usual.png"), 0);

@@ -3,6 +3,7 @@
 //! A shader's bindings are found by name: what the pass hands over, and then the view's and the scene's own buffers. Group 0 holds all
 //! of those, group 1 the textures, and group 2 the tracer.
 
+mod background;
 mod layout;
 mod named;
 mod pipelines;

@@ -7,14 +7,16 @@ use rayon::prelude::*;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::{BindGroupLayout, ComputePipeline, Device, PipelineLayout, RenderPipeline, ShaderModule};
 
+use super::background::Background;
 use super::layout::Reflection;
 use super::variant::Dependence;
 use super::{Switch, TEXTURE_GROUP, TRACER_GROUP, Variant};
 use crate::RenderError;
 use crate::error::Result;
+use crate::scene::SdfCode;
 
 /// A shader, an entry point and a variant.
-type Key = (&'static str, &'static str, Variant);
+pub(super) type Key = (&'static str, &'static str, Variant);
 /// What the driver makes a pipeline from.
 type Parts = (ShaderModule, PipelineLayout);
 
@@ -30,6 +32,10 @@ pub(crate) struct Pipelines {
     /// By shader, the pass's own number for its fixed-function state, and variant.
     render: HashMap<(&'static str, u32, Variant), Arc<Pipeline<RenderPipeline>>>,
     compiled: u32,
+    hook: Option<String>,
+    background: Arc<Background>,
+    /// SDF code whose pipelines are kept while other code is in use.
+    wanted: Vec<SdfCode>,
 }
 
 #[derive(Debug)]
@@ -55,11 +61,74 @@ impl Pipelines {
             compute: HashMap::new(),
             render: HashMap::new(),
             compiled: 0,
+            hook: None,
+            background: Arc::default(),
+            wanted: Vec::new(),
         }
     }
 
     pub(crate) fn inherit(&mut self, earlier: Self) {
         *self = Self { precompile: self.precompile, ..earlier };
+    }
+
+    pub(crate) fn share(&mut self, other: &Self) {
+        *self = Self {
+            precompile: self.precompile,
+            compute: other.compute.clone(),
+            render: other.render.clone(),
+            background: Arc::clone(&other.background),
+            wanted: other.wanted.clone(),
+            ..other.blank()
+        };
+    }
+
+    /// One with the same hook, and nothing compiled.
+    fn blank(&self) -> Self {
+        let mut blank = Self { hook: self.hook.clone(), ..Self::new(&self.device, false) };
+        self.hook.iter().for_each(|text| blank.composer.generate("own_hook", text.clone()));
+        blank
+    }
+
+    /// The passes that have been run with any SDF code, as they would be with this.
+    fn keys_for<'a>(&'a self, code: &'a SdfCode) -> impl Iterator<Item = Key> {
+        let marching =
+            self.compute.keys().filter(|(shader, _, variant)| variant.sdf_code.is_some() && *shader != "sdf_prune");
+        marching.map(|(shader, function, variant)| (*shader, *function, variant.with_sdf_code(code)))
+    }
+
+    pub(crate) fn has_all_for(&self, code: &SdfCode) -> bool {
+        self.keys_for(code).next().is_some() && self.keys_for(code).all(|key| self.compute.contains_key(&key))
+    }
+
+    /// Has those passes compiled on another thread, for each of these in turn.
+    pub(crate) fn compile_behind(&mut self, in_use: &SdfCode, wanted: &[SdfCode]) -> Result<()> {
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        wanted.clone_into(&mut self.wanted);
+        self.forget_other_sdfs(in_use);
+        let (pruning, mut missing) = (self.shader("sdf_prune")?.1, Vec::new());
+        for code in wanted {
+            let pruner = code.pruner().and(self.keys_for(code).next());
+            let pruner = pruner.map(|(.., variant)| ("sdf_prune", "sdf_prune", variant.narrowed(pruning)));
+            for key in pruner.into_iter().chain(self.keys_for(code)) {
+                if !self.compute.contains_key(&key) && !missing.contains(&key) {
+                    missing.push(key);
+                }
+            }
+        }
+        self.background.ask(missing, || self.blank());
+        Ok(())
+    }
+
+    pub(crate) fn take_finished(&mut self) {
+        let finished = self.background.take_finished().into_iter();
+        let is_wanted = |code: &SdfCode| self.wanted.contains(code);
+        self.compute.extend(finished.filter(|((.., variant), _)| variant.sdf_code.as_ref().is_some_and(is_wanted)));
+    }
+
+    pub(crate) fn is_compiling_behind(&self) -> bool {
+        self.background.is_running()
     }
 
     /// The caller's `material_hook`. If it does not compile, the last one stays.
@@ -75,7 +144,8 @@ impl Pipelines {
         if module.global_variables.iter().any(|(_, variable)| variable.binding.is_some()) {
             return Err(RenderError::Shader("a material hook can have no bindings of its own".to_owned()));
         }
-        self.composer.generate("own_hook", text);
+        self.composer.generate("own_hook", text.clone());
+        (self.hook, self.background) = (Some(text), Arc::default());
         self.compute.retain(|(.., variant), _| !variant.has(Switch::Hook));
         Ok(())
     }
@@ -125,27 +195,27 @@ impl Pipelines {
     pub(super) fn compile_together(&mut self, keys: Vec<Key>) -> Result<()> {
         let draft = |(shader, function, variant): &Key| self.draft(shader, &[function], variant);
         let (drafts, device) = (keys.iter().map(draft).collect::<Result<Vec<_>>>()?, &self.device);
-        let finish = |(draft, key): (Pipeline<Parts>, Key)| {
-            let create = |(module, layout): Parts| {
-                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label: Some(key.1),
-                    layout: Some(&layout),
-                    module: &module,
-                    entry_point: Some(key.1),
-                    compilation_options: Default::default(),
-                    cache: None,
-                })
-            };
-            antumbra_gpu::catch(device, || Ok::<_, RenderError>(draft.map(create))).map(|pipeline| (key, pipeline))
-        };
+        let finish =
+            |(draft, key): (Pipeline<Parts>, Key)| finish(device, draft, key.1).map(|pipeline| (key, pipeline));
         for (key, pipeline) in drafts.into_par_iter().zip(keys).map(finish).collect::<Result<Vec<_>>>()? {
-            // Pipelines for SDF trees that are gone would only pile up.
             if let Some(code) = &key.2.sdf_code {
-                self.compute.retain(|(.., other), _| other.sdf_code.as_ref().is_none_or(|other| other == code));
+                self.forget_other_sdfs(code);
             }
             self.compute.insert(key, pipeline);
         }
         Ok(())
+    }
+
+    /// Pipelines for SDF trees that are gone would only pile up.
+    fn forget_other_sdfs(&mut self, in_use: &SdfCode) {
+        let is_needed = |code: &SdfCode| code == in_use || self.wanted.contains(code);
+        self.compute.retain(|(.., variant), _| variant.sdf_code.as_ref().is_none_or(is_needed));
+    }
+
+    /// On this thread alone, and without keeping it.
+    pub(super) fn compile(&mut self, (shader, function, variant): Key) -> Result<Arc<Pipeline<ComputePipeline>>> {
+        let draft = antumbra_gpu::catch(&self.device.clone(), || self.draft(shader, &[function], &variant))?;
+        finish(&self.device, draft, function)
     }
 
     /// Compiles a tracing pass for each other way that the two TLAS can be empty or not, if the settings ask for that.
@@ -211,4 +281,18 @@ impl Pipelines {
         self.compiled += 1;
         Ok(Pipeline { inner: (module, layout), group_layout, reflection })
     }
+}
+
+fn finish(device: &Device, draft: Pipeline<Parts>, function: &str) -> Result<Arc<Pipeline<ComputePipeline>>> {
+    let create = |(module, layout): Parts| {
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(function),
+            layout: Some(&layout),
+            module: &module,
+            entry_point: Some(function),
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    };
+    antumbra_gpu::catch(device, || Ok(draft.map(create)))
 }

@@ -24,6 +24,7 @@ switches! {
     Multisampled "MULTISAMPLED",
     Meshes "MESHES",
     Sdfs "SDFS",
+    ManySdfs "MANY_SDFS",
     Textures "TEXTURES",
     ExtraUvs "EXTRA_UVS",
     Shadows "SHADOWS",
@@ -94,7 +95,11 @@ impl Dependence {
         let asked = shader.switches();
         let tested = SWITCHES.iter().filter(|(_, name)| asked.contains(name));
         let switches = tested.map(|&(switch, _)| 1 << switch as u32).sum();
-        Self { switches, tracer: shader.imports("tracer"), sdf_code: shader.imports("sdf_program") }
+        Self {
+            switches,
+            tracer: shader.imports("tracer"),
+            sdf_code: shader.imports("sdf_program") || shader.imports("sdf_pruner"),
+        }
     }
 }
 
@@ -111,6 +116,7 @@ impl Variant {
             .with(Switch::Multisampled, options.samples == Samples::Four && !is_path)
             .with(Switch::Meshes, scene.draw_list.len() > 0)
             .with(Switch::Sdfs, sdf_code.is_some())
+            .with(Switch::ManySdfs, view.sdfs.has_bvh())
             .with(Switch::Textures, textures.is_some())
             .with(Switch::ExtraUvs, textures.is_some() && traits.takes_extra_uvs)
             .with(Switch::Shadows, casts || occludes)
@@ -177,6 +183,10 @@ impl Variant {
         Self { textures, tracer, sdf_code, ..self }
     }
 
+    pub(super) fn with_sdf_code(&self, code: &SdfCode) -> Self {
+        Self { sdf_code: Some(code.clone()), ..self.clone() }
+    }
+
     /// Without what the shader does not depend on, so that a change there does not compile it again.
     pub(super) fn narrowed(&self, to: Dependence) -> Self {
         let narrow = Self { switches: self.switches & to.switches, mesh_pages: self.mesh_pages, ..Self::default() };
@@ -191,6 +201,7 @@ impl Variant {
         }
         if let Some(code) = &self.sdf_code {
             composer.generate("sdf_program", code.wgsl().to_owned());
+            composer.generate("sdf_pruner", code.pruner().unwrap_or_default().to_owned());
         }
         let switches: Vec<_> = SWITCHES.iter().filter(|(switch, _)| self.has(*switch)).map(|(_, name)| *name).collect();
         let capacity = self.textures.map(|it| [("TEXTURE_CAPACITY", it.textures), ("SAMPLER_CAPACITY", it.samplers)]);

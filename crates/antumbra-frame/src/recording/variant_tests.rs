@@ -19,8 +19,8 @@ fn sdf_code(techniques: Techniques) -> SdfCode {
     let large = Node::join(Join::Union, Blend::Smooth(0.1), (0..200).map(ball));
     let rough = ball(0).with_relief(Relief::new(Noise::Ripples, 0.1, 0.2)).named("#import \" */ \\\n}");
     let mut compiler = Compiler::default();
-    (compiler.techniques, compiler.probes) = (techniques, true);
-    SdfCode::of(&compiler.compile([&rough.union(ball(1).ring(3, 1.0)), &large]), false)
+    (compiler.techniques, compiler.probes, compiler.prunes_on_gpu) = (techniques, true, true);
+    SdfCode::of(&compiler.compile([&rough.union(ball(1).ring(3, 1.0)), &large]), false, true)
 }
 
 /// The nearest variant that a frame can have.
@@ -155,6 +155,12 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
         let module = variant.compose(composer, *shader).unwrap_or_else(|error| panic!("{name}: {error}"));
         translate(&module).unwrap_or_else(|error| panic!("{name}: {error:?}"));
     });
+    let mut compiler = Compiler::default();
+    (compiler.is_universal, compiler.probes, compiler.prunes_on_gpu) = (true, true, true);
+    let universal = Variant { sdf_code: Some(SdfCode::of(&compiler.compile([]), false, true)), ..everything() };
+    for shader in Shader::all().filter(|shader| ["sdf_march", "sdf_prune"].contains(&shader.name())) {
+        translate(&universal.compose(&mut Composer::default(), shader).unwrap()).unwrap();
+    }
     let beside = "@group(0) @binding(4) var<storage, read_write> nodes: array<BvhNode>;
         fn node_at(index: u32) -> BvhNode { return nodes[index]; }
         fn set_node(index: u32, value: BvhNode) { nodes[index] = value; }

@@ -12,6 +12,8 @@ mod mipmaps;
 mod panoramas;
 mod revisions;
 pub(crate) mod rigs;
+mod sdf_code;
+mod sdf_compiler;
 mod sdf_object;
 mod sdf_trees;
 mod sky_table;
@@ -19,9 +21,7 @@ mod textures;
 
 use antumbra_data::{Aabb, Assets, Camera, FrameData, Instance, Light, Pose, SdfId, Sky, Slot};
 use antumbra_gpu::{GpuError, Uploader};
-use antumbra_sdf::Program;
 use antumbra_timing::Timer;
-use glam::UVec2;
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Limits, Queue};
 
 use self::albedo_table::AlbedoTable;
@@ -36,15 +36,17 @@ pub(crate) use self::meshes::{GpuVertex, MeshPages};
 use self::panoramas::Panoramas;
 pub(crate) use self::revisions::Revisions;
 use self::rigs::Rigs;
+pub(crate) use self::sdf_code::SdfCode;
+use self::sdf_compiler::{Compiled, SdfCompiler};
 pub(crate) use self::sdf_object::GpuSdfObject;
-pub(crate) use self::sdf_trees::SdfCode;
 use self::sdf_trees::SdfTrees;
 pub(crate) use self::textures::TextureCapacity;
 use self::textures::Textures;
 use crate::casters::Casters;
 use crate::error::Result;
-use crate::recording::Bindings;
-use crate::{Options, View};
+use crate::hardware::Hardware;
+use crate::recording::{Bindings, Pipelines};
+use crate::{Options, Settings, View};
 
 #[derive(Debug)]
 pub(crate) struct Scene {
@@ -56,6 +58,8 @@ pub(crate) struct Scene {
     pub(crate) sky: Sky,
     pub(crate) lights: Vec<Light>,
     pub(crate) sdfs: Vec<(SdfId, Pose)>,
+    /// Counts the frames in which an SDF object or a tree changed.
+    pub(crate) sdf_placings: u64,
     /// The Moving Instances that glow, if the frame is for paths.
     glowing_movers: Vec<(Slot, Instance)>,
     pub(crate) panoramas: Panoramas,
@@ -78,11 +82,11 @@ pub(crate) struct Scene {
 pub(crate) struct Staged {
     /// For each deformation.
     bounds: Vec<Aabb>,
-    sdf_program: Option<Program>,
+    sdf_program: Option<Compiled>,
 }
 
 impl Scene {
-    pub(crate) fn new(device: &Device, queue: &Queue) -> Result<Self> {
+    pub(crate) fn new(device: &Device, queue: &Queue, hardware: Hardware, settings: &Settings) -> Result<Self> {
         Ok(Self {
             assets: Assets::default(),
             revisions: Revisions::default(),
@@ -91,6 +95,7 @@ impl Scene {
             sky: Sky::default(),
             lights: Vec::new(),
             sdfs: Vec::new(),
+            sdf_placings: 0,
             glowing_movers: Vec::new(),
             panoramas: Panoramas::new(device, queue),
             albedo_table: AlbedoTable::new(device, queue)?,
@@ -101,7 +106,7 @@ impl Scene {
             materials: Materials::new(device, queue),
             instances: Instances::new(device, queue),
             draw_list: DrawList::new(device, queue),
-            sdf_trees: SdfTrees::new(device, queue),
+            sdf_trees: SdfTrees::new(device, queue, SdfCompiler::new(device, hardware, settings)),
             history: History::new(device, queue),
             zero: antumbra_gpu::buffer_with(device, &[0; 16], BufferUsages::UNIFORM),
             limits: device.limits(),
@@ -109,7 +114,7 @@ impl Scene {
     }
 
     /// Finds all that could be wrong with a frame's assets, while the scene is still as it was.
-    pub(crate) fn stage(&mut self, frame: &FrameData, options: &Options) -> Result<Staged> {
+    pub(crate) fn stage(&mut self, frame: &FrameData, options: &Options, pipelines: &Pipelines) -> Result<Staged> {
         let (assets, earlier) = (&frame.assets, &self.assets);
         Materials::check(assets, earlier)?;
         self.textures.check(&assets.textures, &earlier.textures)?;
@@ -119,7 +124,7 @@ impl Scene {
         GpuError::check_limit(what, slots * size_of::<GpuInstance>() as u64, most)?;
         Ok(Staged {
             bounds: Meshes::stage(frame, &earlier.meshes, &self.limits)?,
-            sdf_program: self.sdf_trees.stage(&assets.sdfs, &earlier.sdfs, options)?,
+            sdf_program: self.sdf_trees.stage(&assets.sdfs, &earlier.sdfs, options, pipelines)?,
         })
     }
 
@@ -139,6 +144,7 @@ impl Scene {
         self.revisions = Revisions::after(self, frame, earlier);
         (self.camera, self.exposure, self.sky) = (frame.camera, frame.exposure, frame.sky.clone());
         self.lights.clone_from(&frame.lights);
+        self.sdf_placings += u64::from(staged.sdf_program.is_some() || self.sdfs != frame.sdfs);
         self.sdfs.clone_from(&frame.sdfs);
 
         uploaded += self.meshes.update(&assets.meshes, &earlier.meshes)?;
@@ -205,11 +211,6 @@ impl Scene {
     /// `None` if there is nothing to march.
     pub(crate) fn sdf_code(&self) -> Option<SdfCode> {
         self.sdf_parts().next().and(self.sdf_trees.code.clone())
-    }
-
-    /// The most cells in a step cache that is out of date, and how many such there are, if anything is to be marched.
-    pub(crate) fn unfilled_sdf_cells(&self) -> Option<UVec2> {
-        self.sdf_parts().next().and(self.sdf_trees.unfilled_cells())
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {

@@ -1,4 +1,4 @@
-use antumbra_data::Pose;
+use antumbra_data::{Aabb, Pose};
 use antumbra_sdf::{Bounds, Part, stretch};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, UVec3, Vec3};
@@ -50,6 +50,14 @@ impl GpuSdfObject {
         let (inverse, least_scale) = (pose.basis.inverse(), stretch(pose.basis).recip());
         let translation = (pose.position() - eye).as_vec3();
         Self { x: inverse.x_axis, y: inverse.y_axis, z: inverse.z_axis, translation, least_scale, source, ..self }
+    }
+
+    /// Its box from the eye, once it has been placed, with room for the rounding of a ray's way into its space.
+    pub(crate) fn bounds(&self, pose: &Pose) -> Aabb {
+        let centre = self.translation + pose.basis * self.lower.midpoint(self.upper);
+        let half = pose.basis.abs() * ((self.upper - self.lower) / 2.0);
+        let half = half + 2e-6 * (half + centre.abs() + self.translation.abs()).max_element();
+        Aabb { min: centre - half, max: centre + half }
     }
 
     /// Those of its step cache.

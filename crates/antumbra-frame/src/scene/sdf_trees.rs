@@ -1,70 +1,35 @@
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, Hash, Hasher, RandomState};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use antumbra_data::{Sdf, SdfId, Store};
 use antumbra_gpu::{GpuError, GrowingBuffer};
-use antumbra_sdf::{Compiler, Program, Techniques};
+use antumbra_sdf::{Program, Pruning, StepCache, Techniques};
 use glam::{UVec2, Vec4};
 use wgpu::{Buffer, BufferUsages, Device, Queue};
 
+use super::sdf_code::{SdfCode, UNIFORM_ROWS};
+use super::sdf_compiler::{Compiled, SdfCompiler};
 use super::sdf_object::GpuSdfObject;
+use crate::recording::Pipelines;
 use crate::{Options, Renderer};
-
-/// The compiled trees' WGSL. It is part of a pipeline's key, so its hash is worked out once.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct SdfCode {
-    hashed: Arc<(u64, String)>,
-    pub(crate) is_custom: bool,
-}
-
-impl SdfCode {
-    pub(crate) fn of(program: &Program, is_uniform: bool) -> Self {
-        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-        let numbers = match is_uniform {
-            true => format!("@group(0) @binding(10) var<uniform> sdf_numbers: array<vec4f, {UNIFORM_ROWS}>;\n"),
-            false => "@group(0) @binding(10) var<storage> sdf_numbers: array<vec4f>;\n".to_owned(),
-        };
-        const CELLS: &str = "@group(0) @binding(14) var<storage> sdf_cells: array<u32>;\n";
-        let text = [&*numbers, if program.cells().is_empty() { "" } else { CELLS }, program.wgsl()].concat();
-        Self { hashed: Arc::new((HASHER.hash_one(&text), text)), is_custom: program.has_custom_code() }
-    }
-
-    pub(crate) fn wgsl(&self) -> &str {
-        &self.hashed.1
-    }
-}
-
-/// The 64 KiB that every adapter allows a uniform buffer.
-const UNIFORM_ROWS: usize = 4096;
-
-/// Lavapipe branches around each load from a storage buffer, and before LLVM 17 it compiles in time that grows far faster
-/// than the branches: over eight minutes for `optics-bench`, against eight seconds with a uniform buffer. Mesa 26 has no
-/// such trouble, and crashes on the uniform buffer.
-fn wants_a_uniform(device: &Device, program: &Program) -> bool {
-    let driver = device.adapter_info().driver_info;
-    program.numbers().len() <= UNIFORM_ROWS && ["(LLVM 15.", "(LLVM 16."].iter().any(|old| driver.contains(old))
-}
-
-impl Hash for SdfCode {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.hashed.0.hash(state);
-    }
-}
 
 /// The SDF trees, which are compiled again when one is edited or a technique is switched.
 #[derive(Debug)]
 pub(crate) struct SdfTrees {
     device: Device,
     queue: Queue,
-    compiler: Compiler,
+    compiler: SdfCompiler,
     /// The techniques of the code in use, and whether it has probes.
     compiled_with: (Techniques, bool),
     pub(super) code: Option<SdfCode>,
+    /// What is to be compiled in the background, the best first.
+    wanted: Vec<SdfCode>,
     /// Each tree's parts, as objects that have yet to be placed.
     pub(super) parts: HashMap<SdfId, Vec<GpuSdfObject>>,
-    /// What is in `cells`.
+    /// What is in `cells`: the CPU's grids, or the GPU's. Of those, some have yet to be filled.
     grids: Vec<Arc<[u32]>>,
+    prunings: Vec<Pruning>,
+    unpruned: Vec<Pruning>,
     /// The first cell of each tree's step cache. Only a tree's bounded part has one.
     caches: HashMap<SdfId, u32>,
     /// The trees whose caches are out of date. Their parts are in `unfilled`.
@@ -79,19 +44,22 @@ pub(crate) struct SdfTrees {
 }
 
 impl SdfTrees {
-    pub(super) fn new(device: &Device, queue: &Queue) -> Self {
+    pub(super) fn new(device: &Device, queue: &Queue, compiler: SdfCompiler) -> Self {
         let labels = ["SDF numbers", "SDF materials", "pruned SDF cells", "the SDF step cache", "unfilled SDF parts"];
         let [numbers, materials, cells, cache, unfilled] =
             labels.map(|label| GrowingBuffer::new(device, queue, label, BufferUsages::STORAGE));
-        let (compiler, code, parts, grids, caches, stale) = Default::default();
+        let (code, wanted, parts, grids, prunings, unpruned, caches, stale) = Default::default();
         Self {
             device: device.clone(),
             queue: queue.clone(),
             compiler,
             compiled_with: (Techniques::default(), false),
             code,
+            wanted,
             parts,
             grids,
+            prunings,
+            unpruned,
             caches,
             stale,
             numbers,
@@ -103,36 +71,39 @@ impl SdfTrees {
         }
     }
 
-    /// Compiles the trees if they or the techniques have changed, and changes nothing else.
+    /// Compiles the trees if they or the techniques have changed, or their own code has become ready. It changes nothing else.
     pub(super) fn stage(
         &mut self,
         sdfs: &Store<Sdf>,
         earlier: &Store<Sdf>,
         options: &Options,
-    ) -> Result<Option<Program>, GpuError> {
-        let settings = (options.sdf, options.view.is_of_marches());
-        if settings == self.compiled_with && sdfs.changes_since(earlier).next().is_none() {
+        pipelines: &Pipelines,
+    ) -> Result<Option<Compiled>, GpuError> {
+        let asked = (options.sdf, options.view.is_of_marches());
+        let is_ready = |code: &SdfCode| self.code.as_ref() == Some(code) || pipelines.has_all_for(code);
+        let can_improve = self.wanted.first().is_some_and(|best| self.code.as_ref() != Some(best) && is_ready(best));
+        if asked == self.compiled_with && sdfs.changes_since(earlier).next().is_none() && !can_improve {
             return Ok(None);
         }
-        (self.compiler.techniques, self.compiler.probes) = settings;
-        let program = self.compiler.compile(sdfs.iter().map(|(_, sdf)| sdf.tree()));
-        let what = "lines of SDF shader code (use `repeat` for copies, and one SDF for many nodes)";
-        GpuError::check_limit(what, program.wgsl().lines().count() as u64, Renderer::MAX_SDF_LINES as u64)?;
+        let compiled = self.compiler.compile(sdfs, asked, is_ready);
+        let (what, lines) = ("lines of SDF shader code", compiled.program.wgsl().lines().count());
+        // Trees past the limit are data, so only custom shapes can come to this.
+        GpuError::check_limit(what, lines as u64, 2 * Renderer::MAX_SDF_LINES as u64)?;
         let highest = sdfs.iter().flat_map(|(_, sdf)| sdf.materials()).map(|id| id.index() as u64).max();
         GpuError::check_limit("the index of an SDF's material", highest.unwrap_or(0), u16::MAX.into())?;
-        Ok(Some(program))
+        // An instruction names a row by an f32.
+        GpuError::check_limit("rows of numbers in all SDFs", compiled.program.numbers().len() as u64, 1 << 24)?;
+        Ok(Some(compiled))
     }
 
     pub(super) fn update(
         &mut self,
-        program: Program,
+        Compiled { program, code, asked, wanted }: Compiled,
         sdfs: &Store<Sdf>,
         earlier: &Store<Sdf>,
     ) -> Result<u64, GpuError> {
-        let settings = (self.compiler.techniques, self.compiler.probes);
-        let is_switched = std::mem::replace(&mut self.compiled_with, settings) != settings;
-        let is_uniform = wants_a_uniform(&self.device, &program);
-        let code = SdfCode::of(&program, is_uniform);
+        let (is_switched, is_uniform) = (std::mem::replace(&mut self.compiled_with, asked) != asked, code.is_uniform);
+        self.wanted = wanted;
         if !std::mem::replace(&mut self.is_uniform, is_uniform) && is_uniform {
             self.numbers = GrowingBuffer::new(
                 &self.device,
@@ -156,7 +127,7 @@ impl SdfTrees {
             self.parts.entry(id).or_default().push(GpuSdfObject::of(part, first_material));
         }
         let is_edited = |id| earlier.get(id).zip(sdfs.get(id)).is_none_or(|(old, new)| !std::ptr::eq(old, new));
-        let uploaded = self.update_caches(|id| is_switched || is_edited(id))? + self.upload_grids(program.cells())?;
+        let uploaded = self.update_caches(|id| is_switched || is_edited(id))? + self.upload_grids(&program)?;
         Ok(uploaded + self.numbers.write(0, program.numbers())? + self.materials.write(0, &materials)?)
     }
 
@@ -175,8 +146,12 @@ impl SdfTrees {
         self.unfilled.write(0, &unfilled)
     }
 
-    fn upload_grids(&mut self, grids: &[Arc<[u32]>]) -> Result<u64, GpuError> {
-        self.cells.reserve(grids.iter().map(|words| 4 * words.len() as u64).sum())?;
+    fn upload_grids(&mut self, program: &Program) -> Result<u64, GpuError> {
+        self.cells.reserve(4 * program.cell_words() as u64)?;
+        let is_unfilled = |pruning: &&Pruning| !self.prunings.contains(pruning) || self.unpruned.contains(pruning);
+        self.unpruned = program.prunings().iter().filter(is_unfilled).cloned().collect();
+        self.prunings = program.prunings().to_vec();
+        let grids = program.cells();
         let kept = grids.iter().zip(&self.grids).take_while(|(new, old)| Arc::ptr_eq(new, old)).count();
         let (mut first, mut uploaded) = (grids[..kept].iter().map(|words| words.len()).sum(), 0);
         for words in &grids[kept..] {
@@ -193,14 +168,29 @@ impl SdfTrees {
 
     pub(crate) fn note_filled(&mut self) {
         self.stale.clear();
+        self.unpruned.clear();
     }
 
+    /// With live edits it does not depend on the trees, so that an edit changes no switch.
     pub(crate) fn has_cache(&self) -> bool {
-        !self.caches.is_empty()
+        !self.caches.is_empty() || self.compiler.is_live() && self.compiled_with.0.step_cache != StepCache::Off
+    }
+
+    pub(crate) fn unpruned(&self) -> &[Pruning] {
+        &self.unpruned
+    }
+
+    pub(crate) fn wanted(&self) -> &[SdfCode] {
+        &self.wanted
+    }
+
+    /// Whether the trees' own code has yet to take over.
+    pub(crate) fn is_provisional(&self) -> bool {
+        self.wanted.first().is_some_and(|best| self.code.as_ref() != Some(best))
     }
 
     /// The most cells in a cache that is out of date, and how many such there are.
-    pub(super) fn unfilled_cells(&self) -> Option<UVec2> {
+    pub(crate) fn unfilled_cells(&self) -> Option<UVec2> {
         let most = self.stale.iter().map(|id| self.parts[id][0].cells()).max()?;
         Some(UVec2::new(most, self.stale.len() as u32))
     }

@@ -11,6 +11,7 @@ mod light_tree;
 mod lights;
 mod optics;
 mod request;
+mod sdf_bvh;
 mod sdf_objects;
 
 use antumbra_data::Anchor;
@@ -92,6 +93,7 @@ impl ViewState {
 
     /// The next picture will be averaged with none, and will show no motion of the camera.
     pub(crate) fn start_over(&mut self) {
+        self.data.sdfs.start_over();
         (self.data.has_drawn, self.data.is_traced, self.data.framing, self.film) = Default::default();
         self.data.backdrop = Backdrop::default();
     }

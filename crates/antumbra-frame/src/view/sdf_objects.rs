@@ -1,26 +1,45 @@
-use antumbra_data::{Pose, SdfId};
+use antumbra_data::{Aabb, Pose, SdfId};
 use antumbra_gpu::{GpuError, GrowingBuffer, Uploader};
 use antumbra_shaders::constants::frame::SDF_TALLIES;
 use glam::{DAffine3, DMat4, DVec3, Vec4};
+use rayon::prelude::*;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
+use super::sdf_bvh::SdfBvh;
 use crate::scene::{GpuSdfObject, Scene};
 
-/// The SDF objects, which are placed from the eye in every frame. Each part of an object's tree has a record.
+/// Up to this many, a ray tests each one's box.
+const FEW: usize = 16;
+/// This many are worth another thread.
+const LEAST_SHARE: usize = 2048;
+
+/// The SDF objects, which are placed from the eye whenever either moves. Each part of an object's tree has a record.
 #[derive(Debug)]
 pub(crate) struct SdfObjects {
     records: Vec<GpuSdfObject>,
     /// Each record's index in the frame data, and its tree.
     sources: Vec<(usize, SdfId)>,
+    boxes: Vec<Aabb>,
+    bvh: SdfBvh,
+    /// The eye and the scene's count of placings, as the buffers have them.
+    placed_for: Option<(DVec3, u64)>,
     objects: GrowingBuffer,
+    nodes: GrowingBuffer,
     tallies: GrowingBuffer,
 }
 
 impl SdfObjects {
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
-        let [objects, tallies] =
-            ["SDF objects", "SDF tallies"].map(|label| GrowingBuffer::new(device, queue, label, BufferUsages::STORAGE));
-        Self { records: Vec::new(), sources: Vec::new(), objects, tallies }
+        let labels = ["SDF objects", "the SDF objects' BVH", "SDF tallies"];
+        let [objects, nodes, tallies] =
+            labels.map(|label| GrowingBuffer::new(device, queue, label, BufferUsages::STORAGE));
+        let (records, sources, boxes, bvh, placed_for) = Default::default();
+        Self { records, sources, boxes, bvh, placed_for, objects, nodes, tallies }
+    }
+
+    /// What was recorded may never have been submitted.
+    pub(super) fn start_over(&mut self) {
+        self.placed_for = None;
     }
 
     pub(super) fn update(
@@ -30,17 +49,35 @@ impl SdfObjects {
         uploader: &mut Uploader,
         encoder: &mut CommandEncoder,
     ) -> Result<u64, GpuError> {
+        let asked = Some((eye, scene.sdf_placings));
+        if self.has_bvh() && self.placed_for == asked {
+            return Ok(0);
+        }
         self.records.clear();
         self.sources.clear();
         for (index, part) in scene.sdf_parts() {
-            let (id, pose) = &scene.sdfs[index];
-            self.records.push(part.placed(index as u32, pose, eye));
-            self.sources.push((index, *id));
+            self.records.push(*part);
+            self.sources.push((index, scene.sdfs[index].0));
         }
+        self.boxes.resize(self.records.len(), Aabb { min: glam::Vec3::ZERO, max: glam::Vec3::ZERO });
+        let all = self.records.par_iter_mut().zip(&mut self.boxes).zip(&self.sources).with_min_len(LEAST_SHARE);
+        all.for_each(|((record, bounds), &(index, _))| {
+            let pose = &scene.sdfs[index].1;
+            *record = record.placed(index as u32, pose, eye);
+            *bounds = record.bounds(pose);
+        });
         let tally_bytes = u64::from(SDF_TALLIES) * size_of::<[u32; 3]>() as u64;
         self.tallies.reserve(if self.records.is_empty() { 0 } else { tally_bytes })?;
         self.objects.reserve(size_of_val(&*self.records) as u64)?;
-        Ok(uploader.write(encoder, self.objects.buffer(), 0, &self.records))
+        let nodes = if self.has_bvh() { self.bvh.update(&self.boxes) } else { &[] };
+        self.nodes.reserve(size_of_val(nodes) as u64)?;
+        self.placed_for = asked;
+        let uploaded = uploader.write(encoder, self.nodes.buffer(), 0, nodes);
+        Ok(uploaded + uploader.write(encoder, self.objects.buffer(), 0, &self.records))
+    }
+
+    pub(crate) fn has_bvh(&self) -> bool {
+        self.records.len() > FEW
     }
 
     /// `sdf_motions` in the shaders. An object is the one that had its index in the frame before, if that had its tree.
@@ -67,7 +104,7 @@ impl SdfObjects {
         self.tallies.buffer()
     }
 
-    pub(super) fn buffers(&self) -> [(&str, &Buffer); 2] {
-        [("sdf_objects", self.objects.buffer()), ("sdf_tallies", self.tallies())]
+    pub(super) fn buffers(&self) -> [(&str, &Buffer); 3] {
+        [("sdf_objects", self.objects.buffer()), ("sdf_nodes", self.nodes.buffer()), ("sdf_tallies", self.tallies())]
     }
 }

@@ -16,6 +16,8 @@ mod paths;
 mod picking;
 mod realtime;
 mod refusals;
+mod sdf_crowds;
+mod sdf_forms;
 mod sdfs;
 mod see_through;
 mod set;

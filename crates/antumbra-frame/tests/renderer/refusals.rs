@@ -3,7 +3,6 @@
 use antumbra_data::{Deformation, FrameData, Light, Material, Mesh, Slot, Vertex};
 use antumbra_frame::{RenderError, Renderer, Settings, Tracer, View};
 use antumbra_gpu::GpuError;
-use antumbra_sdf::{Node, Shape};
 use glam::{Vec2, Vec3};
 
 use crate::set::{Set, at, cube, with_each_tracer_and};
@@ -78,13 +77,16 @@ fn what_outgrows_a_buffer_or_a_shader_is_refused_by_name() {
         }
     };
     assert_eq!(refusal(|set| many_vertices(&mut set.frame)), "vertices on this adapter");
-    let many_structures = |set: &mut Set| {
-        for bits in 0..1 << 9 {
-            let wrap = |node: Node, bit| if bits >> bit & 1 == 0 { node.onion(0.1) } else { node.twisted(0.01) };
-            set.add_sdf((0..9).fold(Shape::Sphere { radius: 1.0 }.into(), wrap), at(0.0, 0.0, 0.0));
-        }
+    let much_custom_code = |set: &mut Set| {
+        let body = "let unused = 0.0;\n".repeat(30_000);
+        set.add_sdf(antumbra_sdf::CustomShape::new(body).into(), at(0.0, 0.0, 0.0));
     };
-    assert!(refusal(many_structures).starts_with("lines of SDF shader code"));
+    assert!(refusal(much_custom_code).starts_with("lines of SDF shader code"));
+    let many_objects = |set: &mut Set| {
+        set.add_sdf_ball(1.0, at(0.0, 0.0, 0.0));
+        set.frame.sdfs = vec![set.frame.sdfs[0]; 100_001];
+    };
+    assert_eq!(refusal(many_objects), "SDF objects");
 }
 
 #[test]

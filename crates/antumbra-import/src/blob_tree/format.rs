@@ -102,7 +102,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<usize, A::Error> {
         let (index, mut fields) = (self.0.len(), Map::new());
         if index >= MOST_NODES {
-            return Err(de::Error::custom("the tree has over 65,536 shapes"));
+            return Err(de::Error::custom("the tree has over 131,072 shapes"));
         }
         self.0.push(Item::default());
         while let Some(key) = map.next_key::<String>()? {

@@ -64,7 +64,8 @@ fn tree_of(items: &[Item], palette: &mut HashMap<[u32; 3], usize>) -> Fallible<N
                     return Err(format!("a `color` is three numbers from 0 to 1, and not {color:?}"));
                 }
                 let next = palette.len();
-                let material = *palette.entry(color.map(f32::to_bits)).or_insert(next) as u16;
+                let material = *palette.entry(color.map(f32::to_bits)).or_insert(next);
+                let material = u16::try_from(material).map_err(|_| "the tree has over 65,536 colours")?;
                 let placed = Node::shape(shape_of(primitive)).placed(spaces[index].inverse().as_affine3a());
                 let share =
                     damping.map_or(1.0, |damping| (damping * stretch(spaces[index].matrix3.as_mat3())).min(1.0));

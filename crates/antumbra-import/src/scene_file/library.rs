@@ -72,6 +72,9 @@ impl<'a> Library<'a> {
             if let Some(name) = node.material.as_ref().filter(|_| !node.materials.is_empty()) {
                 return Err(Fault::at(name, "a node has either a `material` or `materials`"));
             }
+            if node.stir.is_some() && node.sdf.is_none() {
+                return Err(Fault::anywhere("only a node with an `sdf` has a `stir`"));
+            }
             if let Some(name) = node.variant.as_ref().filter(|_| node.model.is_none()) {
                 return Err(Fault::at(name, "only a `model` has a `variant`"));
             }

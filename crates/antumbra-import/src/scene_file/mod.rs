@@ -11,6 +11,7 @@ mod placement;
 mod random;
 mod sdfs;
 mod spawn;
+mod stirring;
 mod streaming;
 mod text;
 mod textures;

@@ -44,12 +44,15 @@ impl Workshop<'_> {
         let joins =
             [(Join::Union, &it.union), (Join::Subtraction, &it.subtraction), (Join::Intersection, &it.intersection)];
         let joins: Vec<_> = joins.into_iter().filter_map(|(join, children)| Some((join, children.as_ref()?))).collect();
-        let blend = match (it.smooth, it.chamfer) {
-            (None, None) => Blend::Hard,
-            _ if joins.is_empty() => return refuse("`smooth` and `chamfer` are for joins; `round` rounds a shape"),
-            (Some(k), None) => Blend::Smooth(k.0 as f32),
-            (None, Some(k)) => Blend::Chamfer(k.0 as f32),
-            _ => return refuse("a join is either `smooth` or `chamfer`"),
+        let blend = match (it.smooth, it.chamfer, it.fillet) {
+            (None, None, None) => Blend::Hard,
+            _ if joins.is_empty() => {
+                return refuse("`smooth`, `chamfer` and `fillet` are for joins; `round` rounds a shape");
+            }
+            (Some(k), None, None) => Blend::Smooth(k.0 as f32),
+            (None, Some(k), None) => Blend::Chamfer(k.0 as f32),
+            (None, None, Some(radius)) => Blend::Fillet(radius.0 as f32),
+            _ => return refuse("a join has one of `smooth`, `chamfer` and `fillet`"),
         };
         let core = match (&it.shape, &it.wgsl, &joins[..]) {
             (Some(shape), None, []) => (*shape.0).clone(),

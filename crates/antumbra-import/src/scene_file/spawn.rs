@@ -12,6 +12,7 @@ use super::format::{Amount, Color, HalfAngle, Light, MOST_LEVELS, Name, Node, Po
 use super::library::Library;
 use super::placement::{self, Draw};
 use super::random::Random;
+use super::stirring;
 use super::streaming::Sector;
 use crate::budget::Budget;
 use crate::casting::{Casting, spawn_under};
@@ -78,7 +79,7 @@ impl<'a> Measure<'a> {
 
 /// Returns the copies of nodes that have a `within`.
 pub(super) fn spawn_all(file: &SceneFile, library: &Library, stage: &mut Stage) -> Vec<Sector> {
-    let mut spawner = Spawner { library, stage, painted: HashMap::new(), sectors: Vec::new() };
+    let mut spawner = Spawner { library, stage, painted: HashMap::new(), stirred: HashMap::new(), sectors: Vec::new() };
     for (node, index) in file.nodes.iter().zip(0..) {
         spawner.node(node, Above { random: Random::default().at(index), ..Above::default() });
     }
@@ -90,6 +91,8 @@ struct Spawner<'a> {
     stage: &'a mut Stage,
     /// SDFs whose unpainted parts have been given a node's material.
     painted: HashMap<(SdfId, MaterialId), SdfId>,
+    /// Copies that are stirred alike share one tree.
+    stirred: HashMap<(SdfId, [u64; 2]), Option<SdfId>>,
     sectors: Vec<Sector>,
 }
 
@@ -145,6 +148,11 @@ impl Spawner<'_> {
         self.furnish(entity, node, transform, random);
         if let Some(&sdf) = library.sdfs.get(node.sdf.as_ref()) {
             let sdf = material.and_then(|material| self.paint(sdf, material)).unwrap_or(sdf);
+            let stirred = node.stir.and_then(|stir| {
+                let key = (sdf, [stir.by.0, stir.period.0].map(f64::to_bits));
+                *self.stirred.entry(key).or_insert_with(|| stirring::stirred(sdf, stir, self.stage))
+            });
+            let sdf = stirred.unwrap_or(sdf);
             self.stage.world_mut().entity_mut(entity).insert(SdfInstance(sdf));
         }
 

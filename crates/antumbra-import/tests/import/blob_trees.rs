@@ -83,7 +83,7 @@ fn a_tree_may_nest_to_the_limit_on_either_side() {
         let beads = tree(&chain(65_535, shallow, deep));
         assert!(beads.distance(Vec3::X * 20_000.0) < 0.0 && beads.distance(Vec3::X * 20_000.25) > 0.0);
     }
-    assert_refused(read(&chain(65_536, "leftChild", "rightChild")), "over 65,536 shapes");
+    assert_refused(read(&chain(131_072, "leftChild", "rightChild")), "over 131,072 shapes");
 }
 
 #[test]

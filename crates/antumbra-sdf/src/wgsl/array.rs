@@ -14,6 +14,7 @@ struct Bound {
     gap: String,
     padding: String,
     inverse_growth: String,
+    lead: String,
 }
 
 impl Body<'_> {
@@ -21,7 +22,8 @@ impl Body<'_> {
         let extent = child.facts.extent.filter(|_| self.module.techniques.windows);
         let count = self.numbers.add(layout.count() as f32);
         let nearest = self.variables("SDF_FAR");
-        let walk = extent.and_then(|extent| self.window(layout, bounding(extent, at), &count, &at.point));
+        let walk =
+            extent.and_then(|extent| self.window(layout, bounding(extent, at.tolerance.is_some()), &count, &at.point));
         // An f32 counts exactly up to 2²⁴, which is the most copies that an array may have.
         let turn = self.name('i');
         self.block(format_args!("for (var {turn} = 0.0; {turn} < {count}; {turn} += 1.0)"), |body| {
@@ -73,9 +75,10 @@ impl Body<'_> {
         };
         let window = self.name('w');
         self.line(format_args!("var {window} = sdf_{kind}_window({start});"));
-        let [padding, inverse_growth] = [extent.padding, extent.growth.recip()].map(|it| self.numbers.add(it));
+        let [padding, inverse_growth, lead] =
+            [extent.padding, extent.growth.recip(), extent.lead()].map(|it| self.numbers.add(it));
         let next = format!("sdf_next_in_{kind}(&{window}, {count}, {sizes})");
-        Some((next, Bound { gap: String::new(), padding, inverse_growth }))
+        Some((next, Bound { gap: String::new(), padding, inverse_growth, lead }))
     }
 
     /// Skips a listed copy that is far, and returns the WGSL for the point in one that is not, and for its factor.
@@ -88,11 +91,12 @@ impl Body<'_> {
         nearest: &str,
     ) -> (String, Option<String>) {
         let record = |placement: &Placement| {
-            let bound = extent.map(|child| bounding(placement.extent(child), at));
+            let bound = extent.map(|child| bounding(placement.extent(child), at.tolerance.is_some()));
+            let lead = bound.map_or(0.0, |it| it.lead());
             let bound = bound.map(|it| [it.centre().extend(it.padding), it.half_size().extend(it.growth.recip())]);
             rows_of(placement.to_child)
                 .into_iter()
-                .chain([Vec4::splat(placement.factor)])
+                .chain([Vec4::new(placement.factor, lead, 0.0, 0.0)])
                 .chain(bound.into_iter().flatten())
         };
         let rows: Vec<_> = placements.iter().flat_map(record).collect();
@@ -103,20 +107,21 @@ impl Body<'_> {
             [0, 1, 2, 3, 4, 5].map(|row| format!("sdf_numbers[{first} + {row}u]"));
         if extent.is_some() {
             let gap = format!("sdf_box_gap({}, {centre}.xyz, {half_size}.xyz)", at.point);
-            let bound = Bound { gap, padding: format!("{centre}.w"), inverse_growth: format!("{half_size}.w") };
+            let [padding, inverse_growth] = [centre, half_size].map(|row| format!("{row}.w"));
+            let bound = Bound { gap, padding, inverse_growth, lead: format!("{factor}.y") };
             self.skip(&bound, at, nearest, "continue");
         }
         (format!("sdf_place({}, {x}, {y}, {z})", at.point), Some(format!("{factor}.x")))
     }
 
     /// Leaves out a copy that is past the margin or, where the field must be exact, that cannot be the nearest.
-    fn skip(&mut self, Bound { gap, padding, inverse_growth }: &Bound, at: &At, nearest: &str, jump: &str) {
+    fn skip(&mut self, Bound { gap, padding, inverse_growth, lead }: &Bound, at: &At, nearest: &str, jump: &str) {
         let Some(tolerance) = &at.tolerance else {
             let test = format!("if {gap} > sdf_reach({nearest}, {padding}, {inverse_growth})");
             return self.block(test, |body| body.line(format_args!("{jump};")));
         };
         let d = self.constant('d', format_args!("{gap} - {inverse_growth} * {tolerance}"));
-        self.block(format_args!("if {d} > SDF_MARGIN * {tolerance}"), |body| {
+        self.block(format_args!("if {d} > SDF_MARGIN * {tolerance} + {lead}"), |body| {
             body.line(format_args!("{nearest} = min({nearest}, {d});"));
             body.line(format_args!("{jump};"));
         });
@@ -124,6 +129,6 @@ impl Body<'_> {
 }
 
 /// An exposed copy is bounded by the box around its solid, and any other by a bound on its field.
-fn bounding(extent: Extent, at: &At) -> Extent {
-    if at.tolerance.is_some() { extent.solid() } else { extent }
+pub(super) fn bounding(extent: Extent, is_exposed: bool) -> Extent {
+    if is_exposed { extent.solid() } else { extent }
 }

@@ -2,23 +2,22 @@ use std::fmt::{Display, Write};
 
 use glam::Vec4;
 
-use super::{Module, Numbers};
+use super::assembler::Assembler;
+use super::{Module, Number, Numbers, PlacedGrid};
 use crate::Node;
 use crate::bounds::Extent;
-use crate::cells::Grid;
 use crate::node::{Form, Kind, Leaf};
 
 /// A tree with more operands than this is held as data. Drivers are slow to compile so much code, and boxes cannot help
 /// one long blend.
-const MOST_INLINED_OPERANDS: usize = 128;
+pub(super) const MOST_INLINED_OPERANDS: usize = 128;
 
 /// One function's statements, in both folds. They are written together, so their distances are the same expression.
 /// Points are `p0`, `p1`…, distances `d1`…, and paints `s1`….
 pub(crate) struct Body<'a> {
     pub(super) module: &'a mut Module,
     pub(super) numbers: Numbers,
-    /// Each with the row that is to say where its words start.
-    pub(super) grids: Vec<(Grid, usize)>,
+    grids: Vec<PlacedGrid>,
     texts: [String; 2],
     pub(super) depth: usize,
     names: usize,
@@ -34,6 +33,10 @@ pub(super) struct At {
 }
 
 impl At {
+    fn start(tolerance: Option<&str>) -> Self {
+        Self { point: "p0".to_owned(), tolerance: tolerance.map(str::to_owned) }
+    }
+
     pub(super) fn exact(&self) -> Self {
         Self { point: self.point.clone(), tolerance: None }
     }
@@ -57,20 +60,25 @@ impl<'a> Body<'a> {
     }
 
     /// Adds a part's functions to the module. Returns their number, their rows of numbers and their grids.
-    pub(crate) fn of_part(module: &'a mut Module, node: &Node) -> (u32, Vec<Vec4>, Vec<(Grid, usize)>) {
+    /// It is held as data if its code would be too long.
+    pub(crate) fn of_part(module: &'a mut Module, node: &Node) -> (u32, Vec<Vec4>, Vec<PlacedGrid>) {
         let mut body = Self::new(module, Numbers::default());
-        let texts = body.function(node, Some("tolerance"));
+        let code = (body.module.lines_left != Some(0)).then(|| body.function(node, Some("tolerance")));
+        let texts = code.filter(|texts| body.module.admits(texts)).unwrap_or_else(|| {
+            (body.numbers, body.grids) = Default::default();
+            let value = body.data(node, &At::start(Some("tolerance")));
+            body.returning(value)
+        });
         (body.module.add("part", "n: u32, p0: vec3f, tolerance: f32", &texts), body.numbers.rows, body.grids)
     }
 
     pub(super) fn function(&mut self, node: &Node, tolerance: Option<&str>) -> [String; 2] {
-        let value = self.node(node, &At { point: "p0".to_owned(), tolerance: tolerance.map(str::to_owned) });
-        let Value { distance, paint } = value;
-        self.lines([format!("return {distance};"), format!("return SdfSurface({distance}, {paint});")]);
-        self.finish()
+        let value = self.node(node, &At::start(tolerance));
+        self.returning(value)
     }
 
-    pub(super) fn finish(&mut self) -> [String; 2] {
+    fn returning(&mut self, Value { distance, paint }: Value) -> [String; 2] {
+        self.lines([format!("return {distance};"), format!("return SdfSurface({distance}, {paint});")]);
         self.names = 0;
         std::mem::take(&mut self.texts)
     }
@@ -94,7 +102,7 @@ impl<'a> Body<'a> {
             Kind::Chain(links)
                 if links.len() > 1 && node.facts.operands > MOST_INLINED_OPERANDS && !self.numbers.is_baked =>
             {
-                self.blob(node, at)
+                self.data(node, at)
             }
             Kind::Chain(links) => self.chain(links, at),
             Kind::Modified(modifier, child) => self.modified(modifier, child, at),
@@ -102,18 +110,24 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// Leaves the node to the interpreter.
+    fn data(&mut self, node: &Node, at: &At) -> Value {
+        let (rows, grids) = Assembler::assemble(self.module, node, at.tolerance.is_some());
+        let first = self.numbers.rows.len();
+        self.grids.extend(grids.into_iter().map(|grid| PlacedGrid { first, ..grid }));
+        let (table, tolerance) = (self.numbers.add(Number::Table(rows)), at.tolerance.as_deref().unwrap_or("0.0"));
+        let (distance, arguments) = (self.name('d'), format!("{table}, {}, {tolerance}", at.point));
+        let whole = distance.replace('d', "b");
+        self.paint_line(format_args!("let {whole} = sdf_data_surface({arguments});"));
+        self.lines([
+            format!("let {distance} = sdf_data_distance({arguments});"),
+            format!("let {distance} = {whole}.distance;"),
+        ]);
+        Value { distance, paint: format!("{whole}.paint") }
+    }
+
     fn leaf(&mut self, leaf: &Leaf, p: &str) -> Value {
-        let field = match &leaf.form {
-            Form::Shape(shape) => shape.wgsl(p, &mut self.numbers),
-            Form::Custom(custom) => {
-                let (function, numbers) = (self.module.add_custom(custom), self.numbers.add(custom.numbers));
-                let field = format!("{function}({p}, {numbers}) / {}", self.numbers.add(custom.slope));
-                custom.extent().map_or(field.clone(), |it| {
-                    let [centre, half_size] = [it.centre(), it.half_size()].map(|it| self.numbers.add(it));
-                    format!("max({field}, sdf_box({p} - {centre}, {half_size}, 0.0))")
-                })
-            }
-        };
+        let field = field_of(leaf, p, self.module, &mut self.numbers);
         let paint = format!("sdf_paint({})", self.numbers.list([leaf.material.unwrap_or(0).into(), leaf.index as f32]));
         Value { distance: self.constant('d', field), paint }
     }
@@ -170,5 +184,20 @@ impl<'a> Body<'a> {
 
     pub(super) fn paint_line(&mut self, text: impl Display) {
         let _ = writeln!(self.texts[1], "{:1$}{text}", "", 4 * self.depth);
+    }
+}
+
+/// The WGSL for a leaf's field at `p`.
+pub(super) fn field_of(leaf: &Leaf, p: &str, module: &mut Module, numbers: &mut Numbers) -> String {
+    match &leaf.form {
+        Form::Shape(shape) => shape.wgsl(p, numbers),
+        Form::Custom(custom) => {
+            let (function, own) = (module.add_custom(custom), numbers.add(custom.numbers));
+            let field = format!("{function}({p}, {own}) / {}", numbers.add(custom.slope));
+            custom.extent().map_or(field.clone(), |it| {
+                let [centre, half_size] = [it.centre(), it.half_size()].map(|it| numbers.add(it));
+                format!("max({field}, sdf_box({p} - {centre}, {half_size}, 0.0))")
+            })
+        }
     }
 }

@@ -10,12 +10,9 @@ const MOST_BOXED_DEPTH: usize = 16;
 
 impl Body<'_> {
     pub(super) fn chain(&mut self, links: &[(Operator, Node)], at: &At) -> Value {
-        // A blend reads both of its fields, and a subtraction the inside of one. All before the last such must be exact.
-        let reads_earlier = |(it, _): &(Operator, Node)| it.blend != Blend::Hard || it.join == Join::SubtractionFrom;
-        let first_exposed = links.iter().rposition(reads_earlier).map_or(0, |index| index + 1);
         let mut so_far: Option<Value> = None;
-        for (index, (operator, child)) in links.iter().enumerate() {
-            let at = if index >= first_exposed && operator.join != Join::Subtraction { at.clone() } else { at.exact() };
+        for (index, ((operator, child), is_exposed)) in links.iter().zip(exposures(links)).enumerate() {
+            let at = if is_exposed { at.clone() } else { at.exact() };
             let k = (operator.blend != Blend::Hard).then(|| self.numbers.add(operator.blend.size()));
             // The first child is joined by the second one's operator.
             let join = links.get(index.max(1)).map(|(operator, _)| operator.join);
@@ -46,7 +43,8 @@ impl Body<'_> {
             // A march stops where the field is within the tolerance, which is farther out where it grows slowly.
             let (gap, band) = (self.gap(&at.point, extent.solid()), self.numbers.add(extent.growth.recip()));
             let value = self.variables(format_args!("{gap} - {band} * {tolerance}"));
-            let test = format!("{} <= SDF_MARGIN * {tolerance}", value.distance);
+            let lead = self.numbers.add(extent.solid().lead());
+            let test = format!("{} <= SDF_MARGIN * {tolerance} + {lead}", value.distance);
             (value, test)
         } else {
             let (level, gap) = (level?, self.gap(&at.point, extent));
@@ -75,7 +73,11 @@ impl Body<'_> {
                 (format!("{function}({})", both(of_result)), format!("sdf_nearer_paint({paints}, {distances})"))
             }
             Some(k) => {
-                let kind = if matches!(operator.blend, Blend::Chamfer(_)) { "chamfer" } else { "smooth" };
+                let kind = match operator.blend {
+                    Blend::Chamfer(_) => "chamfer",
+                    Blend::Fillet(_) => "fillet",
+                    _ => "smooth",
+                };
                 let distance = signed(of_result, &format!("sdf_{kind}_min({distances}, {k})"));
                 (distance, format!("sdf_blended_paint({paints}, {distances}, {k})"))
             }
@@ -85,4 +87,12 @@ impl Body<'_> {
         self.paint_line(format_args!("let {name} = {paint};"));
         Value { distance, paint: name }
     }
+}
+
+/// Which children of an exposed chain are exposed too. A blend reads both of its fields, and a subtraction the inside of
+/// one, so all before the last such must be exact.
+pub(super) fn exposures(links: &[(Operator, Node)]) -> impl Iterator<Item = bool> {
+    let reads_earlier = |(it, _): &(Operator, Node)| it.blend != Blend::Hard || it.join == Join::SubtractionFrom;
+    let first_exposed = links.iter().rposition(reads_earlier).map_or(0, |index| index + 1);
+    links.iter().enumerate().map(move |(index, (it, _))| index >= first_exposed && it.join != Join::Subtraction)
 }

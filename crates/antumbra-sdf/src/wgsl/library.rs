@@ -1,9 +1,11 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use antumbra_shaders::{SDF_INTERPRETER, SDF_LIBRARY};
+
 /// The items of the WGSL library that `code` needs, directly or not, in their order.
 pub(super) fn needed_by(code: &str) -> String {
-    static ITEMS: LazyLock<Vec<String>> = LazyLock::new(|| items_of(&antumbra_shaders::SDF_LIBRARY));
+    static ITEMS: LazyLock<Vec<String>> = LazyLock::new(|| items_of(&[&SDF_LIBRARY[..], &SDF_INTERPRETER].concat()));
     let mut used: HashSet<_> = identifiers(code).collect();
     let mut items = Vec::new();
     for item in ITEMS.iter().rev() {
@@ -42,7 +44,7 @@ mod tests {
     #[test]
     fn a_checkout_with_crlf_line_ends_has_the_same_items() {
         let [lf, crlf] = ["\n", "\r\n"].map(|end| {
-            let files = antumbra_shaders::SDF_LIBRARY.map(|file| file.lines().collect::<Vec<_>>().join(end) + end);
+            let files = SDF_LIBRARY.map(|file| file.lines().collect::<Vec<_>>().join(end) + end);
             items_of(&files.each_ref().map(String::as_str))
         });
         assert_eq!(lf, crlf);

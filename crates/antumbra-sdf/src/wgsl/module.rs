@@ -1,8 +1,10 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::library;
-use crate::{CustomShape, Techniques};
+use super::interpreter::Interpreter;
+use super::{assembler, library};
+use crate::node::{Form, Leaf};
+use crate::{CustomShape, Shape, Techniques};
 
 /// The two forms of a function, with what each returns. Marches need only the distance; the rest is asked at the hit.
 pub(super) const FOLDS: [(&str, &str); 2] = [("distance", "f32"), ("surface", "SdfSurface")];
@@ -12,13 +14,38 @@ pub(crate) struct Module {
     pub(super) techniques: Techniques,
     pub(super) probes: bool,
     pub(super) text: String,
+    /// How many more lines the parts' code may take, if there is a limit.
+    pub(crate) lines_left: Option<usize>,
+    pub(super) interpreter: Interpreter,
+    pub(super) small_grids: usize,
+    /// The text of the custom shapes, which is also in `text`.
+    customs: String,
     /// By kind, and then by code.
     known: HashMap<&'static str, HashMap<String, u32>>,
 }
 
 impl Module {
     pub(crate) fn new(techniques: Techniques, probes: bool) -> Self {
-        Self { techniques, probes, text: String::new(), known: HashMap::new() }
+        let (text, lines_left, interpreter, small_grids, customs, known) = Default::default();
+        Self { techniques, probes, text, lines_left, interpreter, small_grids, customs, known }
+    }
+
+    /// Makes the text the same for all trees, by holding them as data for an interpreter that knows every shape.
+    pub(crate) fn generalise(&mut self) {
+        self.lines_left = Some(0);
+        self.interpreter.generalise(self.techniques);
+        for shape in Shape::one_of_each() {
+            assembler::shape_of(self, &Leaf { form: Form::Shape(shape), material: None, index: 0 }, 1.0);
+        }
+    }
+
+    /// Whether a part's code is known already or fits. It is then counted.
+    pub(super) fn admits(&mut self, bodies: &[String; 2]) -> bool {
+        let is_known = self.known.get("part").is_some_and(|known| known.contains_key(&uncommented(&bodies[1])));
+        let lines = if is_known { 0 } else { bodies.iter().map(|body| uncommented(body).lines().count()).sum() };
+        let fits = self.lines_left.is_none_or(|left| lines <= left);
+        self.lines_left = self.lines_left.map(|left| if fits { left - lines } else { left });
+        fits
     }
 
     /// Its number among those of its kind, and whether it is new.
@@ -31,8 +58,7 @@ impl Module {
 
     /// Adds `sdf_<kind>_<number>_<fold>` for each fold that is in use, and returns the number.
     pub(super) fn add(&mut self, kind: &'static str, parameters: &str, bodies: &[String; 2]) -> u32 {
-        let code = bodies[1].lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-        let (number, is_new) = self.number(kind, code);
+        let (number, is_new) = self.number(kind, uncommented(&bodies[1]));
         let skipped = if is_new { usize::from(!self.techniques.distance_only) } else { FOLDS.len() };
         for ((fold, result), body) in FOLDS.iter().zip(bodies).skip(skipped) {
             let _ = write!(self.text, "fn sdf_{kind}_{number}_{fold}({parameters}) -> {result} {{\n{body}}}\n\n");
@@ -44,6 +70,7 @@ impl Module {
     pub(super) fn add_custom(&mut self, shape: &CustomShape) -> String {
         let [helpers, body] =
             [&shape.helpers, &shape.body].map(|text| text.trim().lines().collect::<Vec<_>>().join("\n"));
+        let start = self.text.len();
         if self.number("helpers", helpers.clone()).1 && !helpers.is_empty() {
             let _ = write!(self.text, "{helpers}\n\n");
         }
@@ -52,12 +79,26 @@ impl Module {
         if is_new {
             let _ = write!(self.text, "fn {name}(p: vec3f, numbers: vec4f) -> f32 {{\n    {body}\n}}\n\n");
         }
+        self.customs += &self.text[start..];
         name
+    }
+
+    /// The text that prunes on the GPU, if anything could be pruned.
+    pub(crate) fn pruner(&self) -> Option<String> {
+        self.interpreter.ops.contains(&super::op::Op::Cell).then(|| {
+            let (interpreter, depth) = (self.interpreter.wgsl(&FOLDS[..1], false), self.interpreter.deepest.values);
+            let groups = format!("var<private> sdf_groups: array<SdfGroup, {}>;\n\n", depth.next_power_of_two());
+            let own = [self.customs.as_str(), &interpreter, &groups].concat();
+            library::needed_by(&format!("{own}sdf_prune_cell")) + &own
+        })
     }
 
     /// The whole text of a [`Program`](crate::Program).
     pub(crate) fn program(mut self) -> String {
         const ARGUMENTS: &str = "first_number, p, tolerance";
+        if self.interpreter.is_used() {
+            self.text += &self.interpreter.wgsl(&FOLDS[usize::from(!self.techniques.distance_only)..], self.probes);
+        }
         let parts = self.known.get("part").map_or(0, HashMap::len);
         for ((fold, result), nothing) in FOLDS.into_iter().zip(["SDF_FAR", "SdfSurface(SDF_FAR, SdfPaint())"]) {
             let text = &mut self.text;
@@ -80,4 +121,8 @@ impl Module {
         let probe = if self.probes { "sdf_probe" } else { "" };
         library::needed_by(&format!("{}{probe}", self.text)) + &self.text
     }
+}
+
+fn uncommented(body: &str) -> String {
+    body.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect()
 }

@@ -42,6 +42,8 @@ pub(crate) struct Numbers {
     pub(super) rows: Vec<Vec4>,
     /// The last row that has room, and its first free lane.
     open: Option<(usize, usize)>,
+    /// For the interpreter, whose text no count may shape: each table waits here, with the row and the lane that point to it.
+    tables: Option<Vec<(usize, usize, Vec<Vec4>)>>,
 }
 
 impl Numbers {
@@ -49,17 +51,40 @@ impl Numbers {
         Self { is_baked: true, ..Self::default() }
     }
 
+    /// Those of a shape that is held as data, which follow these three in the first row.
+    pub(super) fn after(leading: [f32; 3]) -> Self {
+        let rows = vec![Vec3::from(leading).extend(0.0)];
+        Self { is_baked: false, rows, open: Some((0, 3)), tables: Some(Vec::new()) }
+    }
+
+    pub(super) fn finish(mut self) -> Vec<Vec4> {
+        for (row, lane, table) in self.tables.into_iter().flatten() {
+            self.rows[row][lane] = self.rows.len() as f32;
+            self.rows.extend(table);
+        }
+        self.rows
+    }
+
     /// The WGSL that reads it.
     pub(super) fn add(&mut self, number: impl Into<Number>) -> String {
         match number.into() {
+            Number::Fixed(count) if self.tables.is_some() => format!("u32({})", self.add(count as f32)),
             Number::Fixed(count) => format!("{count}u"),
+            Number::Table(rows) if self.tables.is_some() => {
+                let (pointer, (row, after)) = (self.add(0.0), self.open.unwrap_or_default());
+                self.tables.get_or_insert_default().push((row, after - 1, rows));
+                format!("n + u32({pointer})")
+            }
             Number::Table(rows) => {
                 let first = self.rows.len();
                 self.rows.extend(rows);
                 format!("{}{first}u", if self.is_baked { "" } else { "n + " })
             }
             Number::Lanes(value, lanes) if self.is_baked => literal(&value.to_array()[..lanes]),
-            Number::Lanes(value, 4) => format!("sdf_numbers[{}]", self.add(Number::Table(vec![value]))),
+            Number::Lanes(value, 4) => {
+                self.rows.push(value);
+                format!("sdf_numbers[n + {}u]", self.rows.len() - 1)
+            }
             Number::Lanes(value, lanes) => {
                 let (row, first) = self.open.filter(|(_, first)| first + lanes <= 4).unwrap_or_else(|| {
                     self.rows.push(Vec4::ZERO);

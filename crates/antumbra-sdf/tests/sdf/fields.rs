@@ -111,6 +111,30 @@ fn a_long_blend_pads_its_box_by_less_than_one_blend() {
 }
 
 #[test]
+fn a_fillet_has_its_radius_and_leaves_flush_faces_flat() {
+    let bracket = crate::meshes::bracket(Blend::Fillet(0.004));
+    // The arc's centre is 4 mm from both inner faces.
+    for angle in [0.1f32, 0.6, 0.785, 1.4] {
+        assert!(
+            bracket.distance(Vec3::new(0.009, 0.009, 0.0) - 0.004 * glam::Vec2::from_angle(angle).extend(0.0)).abs()
+                < 1e-7
+        );
+    }
+    let flush = [Vec3::new(0.002, 0.002, 0.02), Vec3::new(0.002, 0.0, 0.0), Vec3::new(0.0, 0.002, 0.0)];
+    assert!(flush.iter().all(|&p| bracket.distance(p).abs() < 1e-7));
+    assert!(flush.iter().all(|&p| crate::meshes::bracket(Blend::Smooth(0.004)).distance(p) < -0.0009));
+    let beads = (0..1000).map(|index| ball(1.0).translated(Vec3::X * index as f32));
+    Node::join(Join::Union, Blend::Fillet(0.1), beads).validate().unwrap();
+}
+
+#[test]
+fn parts_move_each_by_its_own_offset_whatever_space_they_are_in() {
+    let pair = ball(0.5).union(ball(0.5).translated(Vec3::X * 2.0)).scaled(Vec3::splat(2.0));
+    let moved = ball(1.0).translated(Vec3::Z * 9.0).union(pair).with_parts_moved(|part| Vec3::Y * part as f32);
+    assert!([Vec3::Z * 9.0, Vec3::Y, Vec3::new(4.0, 2.0, 0.0)].iter().all(|&p| agree(moved.distance(p), -1.0)));
+}
+
+#[test]
 fn code_depends_on_structure_alone() {
     let program = |size: f32| {
         let rough = ball(size).with_relief(Relief::new(Noise::Hills, size / 9.0, size).with_layers(size as u32));

@@ -1,6 +1,7 @@
 //! Trees and their shaders, held against the plain CPU evaluator.
 #![cfg(test)]
 
+mod data;
 mod fields;
 mod meshes;
 mod probe;

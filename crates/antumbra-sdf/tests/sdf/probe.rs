@@ -1,7 +1,7 @@
 //! Asks generated shaders for their answers.
 
 use antumbra_gpu::Gpu;
-use antumbra_sdf::{Compiler, Node, Techniques};
+use antumbra_sdf::{Compiler, Node, Program, Techniques};
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
@@ -22,6 +22,11 @@ pub(crate) struct Answer {
 
 /// Runs `wgsl`'s entry point for each of `count` results. Those are binding 0, and the inputs follow.
 pub(crate) fn run<T: Pod>(wgsl: &str, inputs: &[&[u8]], count: usize) -> Vec<T> {
+    run_in_turn(wgsl, inputs, count, &[(Vec::new(), count as u32)])
+}
+
+/// Each dispatch has so many threads, after its bytes have been written over the first input.
+fn run_in_turn<T: Pod>(wgsl: &str, inputs: &[&[u8]], count: usize, dispatches: &[(Vec<u8>, u32)]) -> Vec<T> {
     let Gpu { device, queue, .. } = &antumbra_gpu::testing::open();
     let source = wgpu::ShaderSource::Wgsl(wgsl.into());
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -32,20 +37,24 @@ pub(crate) fn run<T: Pod>(wgsl: &str, inputs: &[&[u8]], count: usize) -> Vec<T> 
         compilation_options: wgpu::PipelineCompilationOptions::default(),
         cache: None,
     });
-    let (blank, usage) = (vec![0; count * size_of::<T>()], BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+    let (blank, usage) =
+        (vec![0; count * size_of::<T>()], BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
     let buffer = |contents| device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage });
     let buffers: Vec<_> = std::iter::once(&blank[..]).chain(inputs.iter().copied()).map(buffer).collect();
     let entry = |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: wgpu::Buffer::as_entire_binding(buffer) };
     let (layout, entries): (_, Vec<_>) = (&pipeline.get_bind_group_layout(0), (0..).zip(&buffers).map(entry).collect());
     let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
 
-    let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-    pass.set_pipeline(&pipeline);
-    pass.set_bind_group(0, &group, &[]);
-    pass.dispatch_workgroups(count.div_ceil(64) as u32, 1, 1);
-    drop(pass);
-    queue.submit([encoder.finish()]);
+    for (bytes, threads) in dispatches {
+        buffers.get(1).inspect(|first| queue.write_buffer(first, 0, bytes));
+        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(threads.div_ceil(64), 1, 1);
+        drop(pass);
+        queue.submit([encoder.finish()]);
+    }
     antumbra_gpu::read_buffer(device, queue, &buffers[0]).unwrap()
 }
 
@@ -68,10 +77,43 @@ const HOST: &str = "
     }
 ";
 
-/// Compiles the trees as one program. Each is asked at its points, with `w` for the tolerance.
-pub(crate) fn ask(techniques: Techniques, trees: &[(Node, Vec<Vec4>)]) -> Vec<Vec<Answer>> {
+const PRUNER_HOST: &str = "
+    @group(0) @binding(0) var<storage, read_write> sdf_cells: array<u32>;
+    @group(0) @binding(1) var<storage> job: SdfPruning;
+    @group(0) @binding(2) var<storage> sdf_numbers: array<vec4f>;
+    @group(0) @binding(3) var<storage, read_write> sdf_taken: array<atomic<u32>, 2>;
+
+    @compute @workgroup_size(64)
+    fn prune(@builtin(global_invocation_id) id: vec3u) {
+        sdf_prune_cell(job, id.x);
+    }
+";
+
+/// The contents of `sdf_cells`, whoever is to prune them.
+pub(crate) fn cells_of(program: &Program) -> Vec<u32> {
+    let Some(pruner) = program.pruner_wgsl().filter(|_| program.cell_words() > 0) else {
+        let cells = program.cells().concat();
+        return if cells.is_empty() && program.reads_cells() { vec![0] } else { cells };
+    };
+    let stages = program.prunings().iter().flat_map(|pruning| pruning.stages());
+    let dispatches: Vec<_> = stages.map(|(job, threads)| (cast_slice(&job).to_vec(), threads)).collect();
+    let inputs = [&[0; 32], cast_slice(program.numbers()), &[0; 8]];
+    run_in_turn(&[pruner, PRUNER_HOST].concat(), &inputs, program.cell_words(), &dispatches)
+}
+
+pub(crate) fn compiler_with(techniques: Techniques, adjust: impl Fn(&mut Compiler)) -> Compiler {
     let mut compiler = Compiler::default();
     compiler.techniques = techniques;
+    adjust(&mut compiler);
+    compiler
+}
+
+/// Compiles the trees as one program. Each is asked at its points, with `w` for the tolerance.
+pub(crate) fn ask(techniques: Techniques, trees: &[(Node, Vec<Vec4>)]) -> Vec<Vec<Answer>> {
+    ask_by(&mut compiler_with(techniques, |_| {}), trees)
+}
+
+pub(crate) fn ask_by(compiler: &mut Compiler, trees: &[(Node, Vec<Vec4>)]) -> Vec<Vec<Answer>> {
     let program = compiler.compile(trees.iter().map(|(tree, _)| tree));
     let questions: Vec<_> = (program.parts().iter())
         .flat_map(|part| {
@@ -79,7 +121,7 @@ pub(crate) fn ask(techniques: Techniques, trees: &[(Node, Vec<Vec4>)]) -> Vec<Ve
             trees[part.tree].1.iter().map(move |&point| [point, name])
         })
         .collect();
-    let cells = program.cells().concat();
+    let cells = cells_of(&program);
     let mut inputs = vec![cast_slice(&questions), cast_slice(program.numbers()), cast_slice(&cells)];
     inputs.retain(|bytes: &&[u8]| !bytes.is_empty());
     let mut answers = run::<Answer>(&[program.wgsl(), HOST].concat(), &inputs, questions.len()).into_iter();

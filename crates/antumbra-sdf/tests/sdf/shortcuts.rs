@@ -3,7 +3,7 @@
 use antumbra_sdf::{Blend, Bounds, Compiler, Join, Node, Noise, Relief, Shape, Techniques};
 use glam::{Affine3A, Vec3, Vec4};
 
-use crate::probe::{Answer, agree, ask, ask_at};
+use crate::probe::{Answer, agree, ask_at, ask_by, compiler_with};
 use crate::trees::{Dice, ball, uphill};
 
 const TOLERANCE: f32 = 1e-3;
@@ -28,8 +28,12 @@ fn surface_within(tree: &Node, centre: Vec3, answer: f32, dice: &mut Dice) -> Op
 
 /// Holds the answers to all that a `Program` promises. Returns how many are not the plain field.
 fn check(techniques: Techniques, trees: &[(Node, Vec<Vec4>)]) -> usize {
-    let (mut dice, mut shortcuts) = (Dice::new(0), 0);
-    for ((tree, points), answers) in trees.iter().zip(ask(techniques, trees)) {
+    check_by(&mut compiler_with(techniques, |_| {}), trees)
+}
+
+pub(crate) fn check_by(compiler: &mut Compiler, trees: &[(Node, Vec<Vec4>)]) -> usize {
+    let (mut dice, mut shortcuts, techniques) = (Dice::new(0), 0, compiler.techniques);
+    for ((tree, points), answers) in trees.iter().zip(ask_by(compiler, trees)) {
         for (point, Answer { distance, full_distance, .. }) in points.iter().zip(answers) {
             let (p, tolerance) = (point.truncate(), point.w);
             let field = tree.distance(p);
@@ -46,7 +50,7 @@ fn check(techniques: Techniques, trees: &[(Node, Vec<Vec4>)]) -> usize {
     shortcuts
 }
 
-fn with_points(tree: Node, count: usize, dice: &mut Dice) -> (Node, Vec<Vec4>) {
+pub(crate) fn with_points(tree: Node, count: usize, dice: &mut Dice) -> (Node, Vec<Vec4>) {
     let points = dice.points(&tree, count).iter().map(|p| p.extend(10f32.powf(dice.between(-3.5, -1.7)))).collect();
     (tree, points)
 }

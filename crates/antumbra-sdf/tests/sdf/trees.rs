@@ -124,7 +124,7 @@ impl Dice {
 
     fn blend(&mut self, most: f32) -> Blend {
         let size = self.between(0.0, most);
-        [Blend::Hard, Blend::Hard, Blend::Smooth(size), Blend::Chamfer(size)][self.0.usize(..4)]
+        [Blend::Hard, Blend::Hard, Blend::Smooth(size), Blend::Chamfer(size), Blend::Fillet(size)][self.0.usize(..5)]
     }
 
     fn join(&mut self) -> Join {
@@ -159,11 +159,17 @@ impl Dice {
             let kind = [0, 2, 12, 14][dice.0.usize(..4)];
             dice.shape(kind).painted(dice.0.u16(..4)).scaled(Vec3::splat(0.4)).translated(dice.vector(-0.15, 0.15))
         };
-        (0..48).fold(ball(0.3), |so_far, _| {
+        (0..56).fold(ball(0.3), |so_far, _| {
             let pair = piece(self).joined(self.join(), self.blend(0.1), piece(self));
             let group = piece(self).joined(self.join(), self.blend(0.1), pair);
             let join = if self.0.u32(..4) == 0 { Join::Subtraction } else { Join::Union };
-            so_far.joined(join, self.blend(0.2), group.scaled(self.vector(0.7, 1.2)).translated(self.vector(-1.0, 1.0)))
+            // A filleted union would end the chain.
+            let blend = Some(self.blend(0.2)).filter(|it| join != Join::Union || !matches!(it, Blend::Fillet(_)));
+            so_far.joined(
+                join,
+                blend.unwrap_or_default(),
+                group.scaled(self.vector(0.7, 1.2)).translated(self.vector(-1.0, 1.0)),
+            )
         })
     }
 
@@ -192,7 +198,11 @@ pub(crate) fn one_of_each(dice: &mut Dice) -> Vec<Node> {
         trees.push(dice.wrapped(child, kind));
     }
     for join in JOINS {
-        for blend in [Blend::Hard, Blend::Smooth(0.3), Blend::Chamfer(0.3), Blend::Smooth(0.0), Blend::Chamfer(0.0)] {
+        for blend in [0.3, 0.0]
+            .into_iter()
+            .flat_map(|k| [Blend::Smooth(k), Blend::Chamfer(k), Blend::Fillet(k)])
+            .chain([Blend::Hard])
+        {
             trees.push(dice.shape(2).joined(join, blend, ball(0.5).painted(1).translated(Vec3::splat(0.3))));
         }
     }

@@ -6,6 +6,7 @@ pub(super) mod ground;
 pub(crate) mod pick;
 pub(crate) mod sdf_cache;
 mod sdf_march;
+pub(crate) mod sdf_prune;
 mod traced_visibility;
 mod visibility;
 

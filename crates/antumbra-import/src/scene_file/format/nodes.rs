@@ -23,6 +23,7 @@ pub(crate) struct Node {
     pub(crate) animation: Option<Name>,
     pub(crate) variant: Option<Name>,
     pub(crate) sdf: Option<Name>,
+    pub(crate) stir: Option<Stir>,
     pub(crate) light: Option<Light>,
     pub(crate) prefab: Option<Name>,
     pub(crate) children: Vec<Node>,
@@ -36,6 +37,13 @@ pub(crate) enum Repeat {
     Grid { count: (Count, Count, Count), step: Vector },
     Ring { count: Count, radius: Amount },
     Scatter { count: Count, size: Vector },
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Stir {
+    pub(crate) by: Amount,
+    pub(crate) period: Period,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

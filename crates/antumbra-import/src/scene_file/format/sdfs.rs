@@ -14,6 +14,7 @@ pub(crate) struct Sdf {
     pub(crate) intersection: Option<Vec<Sdf>>,
     pub(crate) smooth: Option<Amount>,
     pub(crate) chamfer: Option<Amount>,
+    pub(crate) fillet: Option<Amount>,
     pub(crate) elongate: Option<(Amount, Amount, Amount)>,
     pub(crate) round: Option<Amount>,
     pub(crate) onion: Option<Positive>,

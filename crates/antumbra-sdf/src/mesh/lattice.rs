@@ -6,56 +6,9 @@ use std::collections::HashMap;
 use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
+use super::{SurfaceMesh, SurfaceVertex};
+use crate::Paint;
 use crate::blob::{Blob, Entry};
-use crate::{Node, Paint};
-
-/// A closed surface, whose triangles wind counter-clockwise from outside.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct SurfaceMesh {
-    /// The vertices.
-    pub vertices: Vec<SurfaceVertex>,
-    /// Three indices for each triangle.
-    pub triangles: Vec<[u32; 3]>,
-}
-
-/// A corner of a [`SurfaceMesh`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SurfaceVertex {
-    /// Where it is.
-    pub position: Vec3,
-    /// The field's direction there, of unit length.
-    pub normal: Vec3,
-    /// Its materials.
-    pub paint: Paint,
-}
-
-/// Why a tree was not meshed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum MeshError {
-    /// No part of it has bounds.
-    #[error("nothing in it has bounds; intersect it with a shape first")]
-    Endless,
-    /// It holds a custom shape without a [twin](crate::CustomShape::twin).
-    #[error("it holds custom WGSL, which only a GPU can evaluate")]
-    NoTwin,
-    /// Its arrays add more than [`Node::MAX_TRIED`] shapes.
-    #[error("its copies add more than the limit of {} shapes; mesh one, and repeat that", Node::MAX_TRIED)]
-    TooManyCopies,
-    /// An f32 cannot tell its cells apart where it stands.
-    #[error("it is too far from the origin for 32-bit positions; mesh it in its own space")]
-    TooFar,
-    /// The resolution is outside 2 to [`SurfaceMesh::MAX_RESOLUTION`].
-    #[error("the resolution must be from 2 to {}", SurfaceMesh::MAX_RESOLUTION)]
-    Resolution,
-}
-
-impl SurfaceMesh {
-    /// The most cells along the longest side. A ball then has about seven million triangles.
-    pub const MAX_RESOLUTION: u32 = 512;
-}
 
 /// The side of the smallest block that is pruned, in cells.
 const BLOCK: u32 = 4;
@@ -63,46 +16,37 @@ const BLOCK: u32 = 4;
 /// The corners of the two lattice points that a vertex lies between: the one inside, and the one outside.
 type Edge = [UVec3; 2];
 
-struct Lattice {
+pub(super) struct Lattice {
     blob: Blob,
     origin: Vec3,
     cell: f32,
+    /// The pruned list of each block that the surface may pass through, by its lowest cell.
+    lists: HashMap<UVec3, Vec<Entry>>,
 }
 
 /// A block's triangles, and their vertices. Neighbouring blocks work out the same ones for the edges that they share.
 #[derive(Default)]
 struct Patch {
+    low: UVec3,
+    list: Vec<Entry>,
     vertices: HashMap<Edge, SurfaceVertex>,
     triangles: Vec<[Edge; 3]>,
 }
 
-impl Node {
-    /// The surface of a [valid](Self::validate) tree, with `resolution` cells along its longest side. What is thinner than
-    /// a cell may be lost. The members of a hard union that have no bounds, such as a floor, are left out.
-    pub fn mesh(&self, resolution: u32) -> Result<SurfaceMesh, MeshError> {
-        let [bounded, _] = self.clone().split();
-        let (tree, extent) = bounded.as_ref().and_then(|it| Some((it, it.facts.extent?))).ok_or(MeshError::Endless)?;
-        if tree.facts.lacks_a_twin {
-            return Err(MeshError::NoTwin);
-        }
-        if tree.facts.is_slow_on_the_cpu() {
-            return Err(MeshError::TooManyCopies);
-        }
-        if !(2..=SurfaceMesh::MAX_RESOLUTION).contains(&resolution) {
-            return Err(MeshError::Resolution);
-        }
-        let solid = extent.solid();
-        let cell = (2.0 * solid.half_size().max_element() / resolution as f32).max(1e-12);
-        if cell < 16.0 * f32::EPSILON * solid.centre().abs().max_element() {
-            return Err(MeshError::TooFar);
-        }
-        // Half a cell out, so that a face that lies on the box falls between lattice points.
-        let lattice = Lattice { blob: Blob::of(tree), origin: solid.min - cell / 2.0, cell };
-        let patches =
-            lattice.patches(&lattice.blob.whole, UVec3::ZERO, (resolution + 1).next_power_of_two().max(BLOCK));
+fn corner_of(bits: u32) -> UVec3 {
+    UVec3::new(bits, bits >> 1, bits >> 2) & 1
+}
 
+impl Lattice {
+    pub(super) fn new(blob: Blob, origin: Vec3, cell: f32) -> Self {
+        Self { blob, origin, cell, lists: HashMap::new() }
+    }
+
+    pub(super) fn mesh(&mut self, resolution: u32) -> SurfaceMesh {
+        let patches = self.patches(&self.blob.whole, UVec3::ZERO, (resolution + 1).next_power_of_two().max(BLOCK));
         let (mut mesh, mut indices) = (SurfaceMesh::default(), HashMap::new());
-        for Patch { vertices, triangles } in patches {
+        for Patch { low, list, vertices, triangles } in patches {
+            self.lists.insert(low, list);
             let mut index = |edge: Edge| {
                 *indices.entry(edge).or_insert_with(|| {
                     mesh.vertices.push(vertices[&edge]);
@@ -111,15 +55,35 @@ impl Node {
             };
             mesh.triangles.extend(triangles.into_iter().map(|edges| edges.map(&mut index)));
         }
-        Ok(mesh)
+        mesh
     }
-}
 
-fn corner_of(bits: u32) -> UVec3 {
-    UVec3::new(bits, bits >> 1, bits >> 2) & 1
-}
+    /// The field. Once the surface has been [meshed](Self::mesh), it is quick near that.
+    pub(super) fn distance(&self, p: Vec3) -> f32 {
+        self.blob.evaluate::<()>(self.list_at(p), p).0
+    }
 
-impl Lattice {
+    pub(super) fn paint(&self, p: Vec3) -> Paint {
+        self.blob.evaluate(self.list_at(p), p).1
+    }
+
+    /// From four samples about `radius` away.
+    pub(super) fn gradient(&self, p: Vec3, radius: f32) -> Vec3 {
+        let list = self.list_at(p);
+        let sample = |bits| {
+            let toward = corner_of(bits).as_vec3() * 2.0 - 1.0;
+            toward * self.blob.evaluate::<()>(list, p + toward * radius).0
+        };
+        [1, 2, 4, 7].map(sample).iter().sum::<Vec3>() / (4.0 * radius)
+    }
+
+    fn list_at(&self, p: Vec3) -> &[Entry] {
+        let place = (p - self.origin) / self.cell;
+        let is_worth_finding = self.blob.whole.len() > 4 && place.min_element() >= 0.0;
+        let own = is_worth_finding.then(|| self.lists.get(&(place.as_uvec3() / BLOCK * BLOCK))).flatten();
+        own.unwrap_or(&self.blob.whole)
+    }
+
     fn point(&self, index: UVec3) -> Vec3 {
         self.origin + index.as_vec3() * self.cell
     }
@@ -144,7 +108,7 @@ impl Lattice {
         let cube = |side: u32| (0..side.pow(3)).map(move |it| low + UVec3::new(it, it / side, it / side / side) % side);
         let fields: Vec<_> = cube(BLOCK + 1).map(|index| self.blob.evaluate::<()>(list, self.point(index)).0).collect();
         let field = |index: UVec3| fields[(index - low).dot(UVec3::new(1, BLOCK + 1, (BLOCK + 1).pow(2))) as usize];
-        let mut patch = Patch::default();
+        let mut patch = Patch { low, list: list.to_vec(), ..Patch::default() };
         for cell in cube(BLOCK) {
             // Kuhn's six tetrahedra around the cube's diagonal, which fit those of its neighbours.
             for [second, third] in [[1, 3], [1, 5], [2, 3], [2, 6], [4, 5], [4, 6]] {
