@@ -59,13 +59,14 @@ impl Hardware {
 
     /// How many lines of SDF code a driver compiles in the time that data would lose on so many samples, or in a moment.
     pub(crate) fn sdf_lines_worth_compiling(self, samples: u64) -> usize {
-        // Seconds for a line, and for a sample.
-        let (compiling, interpreting) = match self.kind {
-            Kind::Software => (0.04, 2e-6),
-            Kind::Integrated => (0.003, 5e-8),
-            Kind::Desktop | Kind::DataCentre => (0.003, 3e-9),
+        // The lines that take a second, from which the time grows as their power of 1.5; and what a sample loses, in seconds.
+        let (in_a_second, lost) = match self.kind {
+            Kind::Software => (60.0, 4e-6),
+            Kind::Integrated => (600.0, 5e-8),
+            Kind::Desktop | Kind::DataCentre => (600.0, 3e-9),
         };
-        ((3.0 + interpreting * samples as f64) / compiling) as usize
+        // Past some 1,000 lines, lavapipe takes minutes.
+        (in_a_second * (2.0 + lost * samples as f64).powf(2.0 / 3.0).min(14.0)) as usize
     }
 
     /// Whether a grid's finest level would take longer to prune than it saves on so many samples.

@@ -45,7 +45,7 @@ impl Extent {
 
     /// How far outside the box a march opens it. A ray that only had the box's distance would crawl on its way in and out.
     pub(crate) fn lead(&self) -> f32 {
-        self.half_size().min_element() * std::env::var("LEAD").map_or(1.0, |it| it.parse().unwrap_or(1.0))
+        self.half_size().min_element() / 2.0
     }
 
     /// The same without padding, so that the box holds the solid.

@@ -17,6 +17,8 @@ pub struct Compiler {
     /// The most lines that the trees' own code may have. A tree that does not fit is held as data, and an interpreter runs
     /// it. That compiles far sooner, marches more slowly, and has the same surface. With 0 all trees are data.
     pub most_lines: Option<usize>,
+    /// The most parts that a chain of joins may have as code. A longer one is data, and is pruned. `None` is 128.
+    pub longest_chain: Option<usize>,
     /// Whether all trees are data for an interpreter that knows every shape, so that no edit changes the text. Only custom
     /// code does, or a tree that is some 16 levels deep.
     pub is_universal: bool,
@@ -84,7 +86,7 @@ impl Compiler {
     /// Compiles [valid](Node::validate) trees.
     pub fn compile<'a>(&mut self, trees: impl IntoIterator<Item = &'a Node>) -> Program {
         let mut module = Module::new(self.techniques, self.probes);
-        module.lines_left = self.most_lines;
+        (module.lines_left, module.longest_chain) = (self.most_lines, self.longest_chain);
         if self.is_universal {
             module.generalise();
         }

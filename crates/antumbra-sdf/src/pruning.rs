@@ -23,7 +23,7 @@ impl Pruning {
     /// The words that a grid is given if there is room. The GPU cannot ask for more on the way.
     pub(crate) fn words_wanted(grid: &Grid) -> usize {
         let steps = grid.blob.steps.len();
-        (steps << 14).min(1 << 24) + (steps << 10)
+        (steps << 14).min(1 << 24) + (steps << 10).min(1 << 27)
     }
 
     /// The dispatches, in their order: each one's `SdfPruning`, and how many threads it needs.

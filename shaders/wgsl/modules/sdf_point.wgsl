@@ -3,17 +3,33 @@
 #import antumbra::intersection::{Intersection, SdfPoint, sdf_intersection}
 #import antumbra::material::materials
 #import antumbra::sdf_object::{SdfObject, sdf_materials, sdf_objects, to_object}
-#import antumbra::sdf_program::{sdf_distance, sdf_surface}
+#import antumbra::sdf_program::{SDF_COMPILES_SLOWLY, SdfSurface, sdf_distance, sdf_surface}
 #import antumbra::sdf_trace::{Cone, Marched, hit_point, tolerance_at}
 
-// Differences over a tetrahedron's corners (Quilez). A loop keeps the compiler from inlining the tree four times.
-fn sdf_gradient(object: SdfObject, point: vec3f, radius: f32) -> vec3f {
+struct Sampled {
+    gradient: vec3f,
+    surface: SdfSurface,
+}
+
+// Differences over a tetrahedron's corners (Quilez), and the point itself. A loop keeps the compiler from inlining the tree
+// four times. Where it is slow to compile even twice, the point joins the loop.
+fn sample_around(object: SdfObject, point: vec3f, radius: f32) -> Sampled {
     var sum = vec3f();
-    for (var index = 0u; index < 4u; index++) {
+    var surface = SdfSurface();
+    for (var index = 0u; index < 4u + u32(SDF_COMPILES_SLOWLY); index++) {
         let corner = vec3f((vec3u(9u, 12u, 10u) >> vec3u(index)) & vec3u(1u)) * 2.0 - 1.0;
-        sum += corner * sdf_distance(object.code, object.first_number, point + corner * radius, 4.0 * radius);
+        if SDF_COMPILES_SLOWLY {
+            let offset = select(vec3f(), corner, index < 4u);
+            surface = sdf_surface(object.code, object.first_number, point + offset * radius, select(1.0, 4.0, index < 4u) * radius);
+            sum += offset * surface.distance;
+        } else {
+            sum += corner * sdf_distance(object.code, object.first_number, point + corner * radius, 4.0 * radius);
+        }
     }
-    return sum / (4.0 * radius);
+    if !SDF_COMPILES_SLOWLY {
+        surface = sdf_surface(object.code, object.first_number, point, radius);
+    }
+    return Sampled(sum / (4.0 * radius), surface);
 }
 
 struct RefinedHit {
@@ -27,8 +43,9 @@ fn refine(cone: Cone, found: Marched) -> RefinedHit {
     let point = hit_point(cone, found);
     let spacing = 2.0 * tolerance_at(cone, found.distance);
     let tolerance = 0.5 * spacing * object.least_scale;
-    let gradient = sdf_gradient(object, point, tolerance) * to_object(object) * found.side;
-    let surface = sdf_surface(object.code, object.first_number, point, tolerance);
+    let sampled = sample_around(object, point, tolerance);
+    let gradient = sampled.gradient * to_object(object) * found.side;
+    let surface = sampled.surface;
     let field = surface.distance * found.side;
     // One step of Newton's method takes the hit off the lattice, to where the field is half the tolerance. Shadow rays
     // from there are clear of the surface however slowly the field grows.

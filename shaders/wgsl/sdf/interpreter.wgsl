@@ -1,5 +1,5 @@
-// What the interpreter's instructions call. `antumbra-sdf`'s `op.rs` describes them, and `assembler.rs` their arguments,
-// whose first row is `n`. In `at` are the point and the march's tolerance.
+// What the interpreter's instructions call. `antumbra-sdf`'s `op.rs` describes them, and `assembler.rs` their arguments.
+// In `at` are the point and the march's tolerance.
 
 // Flags of an instruction, above those of a step.
 const SDF_LISTED: u32 = 0x40u;
@@ -25,8 +25,13 @@ struct SdfWalk {
     factor: f32,
 }
 
-fn sdf_placed(n: u32, p: vec3f) -> vec3f {
-    return sdf_place(p, sdf_numbers[n], sdf_numbers[n + 1u], sdf_numbers[n + 2u]);
+// An instruction's first five rows of arguments.
+struct SdfRows {
+    a: vec4f,
+    b: vec4f,
+    c: vec4f,
+    d: vec4f,
+    e: vec4f,
 }
 
 // What may answer for a branch whose bound is `gap` away, or 0 if it must be evaluated. `reach` is the bound's padding,
@@ -39,46 +44,46 @@ fn sdf_stand_in(gap: f32, reach: vec4f, tolerance: f32, level: f32, flags: u32) 
     return select(0.0, ball, ball > SDF_MARGIN * tolerance + reach.z);
 }
 
-fn sdf_boxed(n: u32, at: vec4f, level: f32, flags: u32) -> f32 {
-    let gap = sdf_box_gap(at.xyz, sdf_numbers[n].xyz, sdf_numbers[n + 1u].xyz);
-    return sdf_stand_in(gap, sdf_numbers[n + 2u], at.w, level, flags);
+fn sdf_boxed(rows: SdfRows, at: vec4f, level: f32, flags: u32) -> f32 {
+    let gap = sdf_box_gap(at.xyz, rows.a.xyz, rows.b.xyz);
+    return sdf_stand_in(gap, rows.c, at.w, level, flags);
 }
 
 // Takes the nearest copy that is left, and returns what may answer for it and all the others.
-fn sdf_row_bound(n: u32, at: vec4f, level: f32, flags: u32, walk: ptr<function, SdfWalk>, window: ptr<function, SdfWindow>) -> f32 {
-    let sizes = sdf_numbers[n + 1u];
+fn sdf_row_bound(rows: SdfRows, at: vec4f, level: f32, flags: u32, walk: ptr<function, SdfWalk>, window: ptr<function, SdfWindow>) -> f32 {
+    let sizes = rows.b;
     if (*walk).turn == 1.0 {
-        *window = sdf_row_window(sdf_placed(n + 2u, at.xyz), (*walk).count, sizes.xyz, sizes.w);
+        *window = sdf_row_window(sdf_place(at.xyz, rows.c, rows.d, rows.e), (*walk).count, sizes.xyz, sizes.w);
     }
     let copy = sdf_next_in_row(window, (*walk).count, sizes.xyz, sizes.w);
     (*walk).copy = copy.index;
-    return sdf_stand_in(copy.gap, sdf_numbers[n], at.w, level, flags);
+    return sdf_stand_in(copy.gap, rows.a, at.w, level, flags);
 }
 
-fn sdf_ring_bound(n: u32, at: vec4f, level: f32, flags: u32, walk: ptr<function, SdfWalk>, window: ptr<function, SdfWindow>) -> f32 {
-    let sector = sdf_numbers[n + 1u];
+fn sdf_ring_bound(rows: SdfRows, at: vec4f, level: f32, flags: u32, walk: ptr<function, SdfWalk>, window: ptr<function, SdfWindow>) -> f32 {
+    let sector = rows.b;
     if (*walk).turn == 1.0 {
-        *window = sdf_ring_window(at.xyz, (*walk).count, sector, sdf_numbers[n + 2u].xy);
+        *window = sdf_ring_window(at.xyz, (*walk).count, sector, rows.c.xy);
     }
     let copy = sdf_next_in_ring(window, (*walk).count, sector);
     (*walk).copy = copy.index;
-    return sdf_stand_in(copy.gap, sdf_numbers[n], at.w, level, flags);
+    return sdf_stand_in(copy.gap, rows.a, at.w, level, flags);
 }
 
 // The ball that may answer for a pruned chain, or 0 if its cell's list must be run.
-fn sdf_cell_ball(n: u32, cell: SdfCell, at: vec4f, flags: u32) -> f32 {
+fn sdf_cell_ball(rows: SdfRows, cell: SdfCell, at: vec4f, flags: u32) -> f32 {
     var ball = cell.ball * cell.side;
     if cell.is_outside {
-        let gap = length(max(abs(at.xyz - sdf_numbers[n + 2u].xyz) - sdf_numbers[n + 3u].xyz, vec3f()));
-        ball = max(gap - sdf_numbers[n + 4u].y * at.w, 0.0);
+        let gap = length(max(abs(at.xyz - rows.c.xyz) - rows.d.xyz, vec3f()));
+        ball = max(gap - rows.e.y * at.w, 0.0);
     }
     return select(0.0, ball, (flags & SDF_EXPOSED) != 0u && abs(ball) > SDF_MARGIN * at.w);
 }
 
 // Its rows are the noise's offset and fineness; then the first layer's height, the layers, the slope and the noise.
-fn sdf_relief(n: u32, d: f32, p: vec3f) -> f32 {
-    let layers = sdf_numbers[n + 1u];
-    var q = p * sdf_numbers[n].w + sdf_numbers[n].xyz;
+fn sdf_relief(rows: SdfRows, d: f32, p: vec3f) -> f32 {
+    let layers = rows.b;
+    var q = p * rows.a.w + rows.a.xyz;
     var rise = 0.0;
     for (var layer = 0.0; layer < layers.y; layer += 1.0) {
         rise += exp2(-layer) * sdf_noise(u32(layers.w), q);
@@ -87,21 +92,12 @@ fn sdf_relief(n: u32, d: f32, p: vec3f) -> f32 {
     return (d - rise * layers.x) / layers.z;
 }
 
-fn sdf_shelled_relief(n: u32, d: f32, at: vec4f, flags: u32) -> f32 {
-    let layers = sdf_numbers[n + 1u];
-    // With a tolerance this large, no shell answers.
-    let tolerance = select(SDF_FAR, at.w, (flags & SDF_EXPOSED) != 0u);
-    var q = at.xyz * sdf_numbers[n].w + sdf_numbers[n].xyz;
-    var rise = 0.0;
-    var ball = -SDF_FAR;
-    for (var layer = 0.0; layer < layers.y; layer += 1.0) {
-        let shell = sdf_shell(d - rise * layers.x, layer, layers.xyz, tolerance);
-        ball = max(ball, shell.ball);
-        if shell.is_clear {
-            return ball;
-        }
-        rise += exp2(-layer) * sdf_noise(u32(layers.w), q);
-        q = sdf_next_layer(q);
+// The shell's edge is at twice the reach, so that a ray that grazes it does not crawl.
+fn sdf_shelled_relief(rows: SdfRows, d: f32, at: vec4f, flags: u32) -> f32 {
+    let reach = rows.c.x;
+    var ball = select(-SDF_FAR, sdf_shell(d, reach, rows.b.z, at.w), (flags & SDF_EXPOSED) != 0u);
+    if ball <= reach + at.w {
+        ball = max(ball, sdf_relief(rows, d, at.xyz));
     }
-    return max(ball, (d - rise * layers.x) / layers.z);
+    return ball;
 }

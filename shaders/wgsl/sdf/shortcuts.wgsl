@@ -27,20 +27,9 @@ fn sdf_reach(level: f32, padding: f32, inverse_growth: f32) -> f32 {
     return max((level + padding) * inverse_growth, 0.0);
 }
 
-struct SdfShell {
-    ball: f32,
-    // Whether that is a step worth taking. It is from twice the reach outward, so that a ray that grazes a shell does not crawl.
-    is_clear: bool,
-}
-
-// The shell around a relief's first layers: `d` is its child's field less the rise of those that are `done`. That is only
-// as steep as they are, and the rest can reach only so far. The ball also keeps clear of the band in which a march may stop.
-// `layers` holds the first one's height, their number, and the slope bound of them all.
-fn sdf_shell(d: f32, done: f32, layers: vec3f, tolerance: f32) -> SdfShell {
-    let reach = 2.0 * abs(layers.x) * (exp2(-done) - exp2(-layers.y));
-    let slope = 1.0 + (layers.z - 1.0) * done / layers.y;
-    let gap = d - reach - layers.z * tolerance;
-    return SdfShell(gap / slope, gap > reach + slope * tolerance);
+// The distance to all that a relief can reach, less the band around it in which a march may stop.
+fn sdf_shell(d: f32, reach: f32, slope: f32, tolerance: f32) -> f32 {
+    return d - reach - slope * tolerance;
 }
 
 fn sdf_in_row(p: vec3f, copy: f32, count: f32, stride: vec3f) -> vec3f {

@@ -8,10 +8,9 @@ use glam::{EulerRot, Quat, Vec3};
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
 pub(crate) fn make(parts: usize, is_living: bool) -> String {
-    let mut tree = String::new();
-    grow(&mut tree, Limb { foot: Vec3::ZERO, turn: Quat::IDENTITY, length: 0.5, radius: 0.11, seed: 1 }, parts);
     // The blend is as fine as the twigs are.
-    let twig = 0.11 * (parts as f32).powf(-0.36);
+    let (mut tree, twig) = (String::new(), 0.11 * (parts as f32).powf(-0.36));
+    grow(&mut tree, Limb { foot: Vec3::ZERO, turn: Quat::IDENTITY, length: 0.5, radius: 0.11, seed: 1 }, parts, twig);
     let (about, stir) = match is_living {
         true => (
             ", which all move, so that it is pruned anew in every frame",
@@ -34,8 +33,8 @@ pub(crate) fn make(parts: usize, is_living: bool) -> String {
         (mesh: "floor", material: "sand"),
         (sdf: "coral", material: "stem"{stir}),
     ],
-    sdfs: {{ "coral": (smooth: {twig:.4}, union: [
-{tree}    ]) }},
+    sdfs: {{ "coral":
+{tree}    }},
 )
 "##
     )
@@ -50,26 +49,25 @@ struct Limb {
     seed: u32,
 }
 
-/// Writes a limb, and then the two that share the other parts.
-fn grow(text: &mut String, Limb { foot, turn, length, radius, seed }: Limb, parts: usize) {
+/// Writes a limb, joined to the two branches that share the other parts. Pruning then drops a far branch as a whole.
+fn grow(text: &mut String, Limb { foot, turn, length, radius, seed }: Limb, parts: usize, blend: f32) {
     let (head, (y, x, z)) = (foot + turn * Vec3::Y * length, turn.to_euler(EulerRot::YXZ));
     let (at, [x, y, z]) = (foot.midpoint(head), [x, y, z].map(f32::to_degrees));
-    let tip = if parts == 1 { r#", material: "tip""# } else { "" };
-    let _ = writeln!(
-        text,
-        "(shape: Capsule(radius: {radius:.4}, length: {length:.3}), at: ({:.4}, {:.4}, {:.4}), rotate: ({x:.1}, {y:.1}, {z:.1}){tip}),",
-        at.x, at.y, at.z
-    );
-    let shares = [parts / 2, (parts - 1) / 2];
-    for (side, share) in (0..).zip(shares).filter(|(_, share)| *share > 0) {
+    if parts > 1 {
+        let _ = writeln!(text, "(smooth: {blend:.4}, union: [");
+    }
+    for (side, share) in (0..).zip([parts / 2, (parts - 1) / 2]).filter(|(_, share)| *share > 0) {
         let seed = (2 * seed + side).wrapping_mul(0x2c1b_3c6d) >> 2;
         let chance = (seed >> 14) as f32 / 65536.0;
         let lean = (0.35 + 0.4 * chance) * if side == 0 { 1.0 } else { -1.0 };
         let turn = turn * Quat::from_rotation_y(GOLDEN_ANGLE / 2.0) * Quat::from_rotation_z(lean);
-        grow(
-            text,
-            Limb { foot: head, turn, length: length * (0.84 - 0.12 * chance), radius: radius * 0.765, seed },
-            share,
-        );
+        let branch = Limb { foot: head, turn, length: length * (0.84 - 0.12 * chance), radius: radius * 0.765, seed };
+        grow(text, branch, share, blend);
     }
+    let end = if parts == 1 { r#", material: "tip")"# } else { ")])" };
+    let _ = writeln!(
+        text,
+        "(shape: Capsule(radius: {radius:.4}, length: {length:.3}), at: ({:.4}, {:.4}, {:.4}), rotate: ({x:.1}, {y:.1}, {z:.1}){end},",
+        at.x, at.y, at.z
+    );
 }

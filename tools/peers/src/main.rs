@@ -18,6 +18,7 @@ mod ray_sets;
 mod rays;
 mod realtime;
 mod referee;
+mod sdfs;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -79,6 +80,11 @@ enum Table {
         #[arg(long, default_value_t = 1024, value_parser = clap::value_parser!(u16).range(1..))]
         samples: u16,
     },
+    /// SDFs: a large tree whose parts all move, many objects, and live edits
+    Sdfs {
+        /// A blob tree of about a metre, such as molecule.json
+        tree: String,
+    },
     /// A frame's cost against instances, movers, lights and pixels, as a table and an SVG
     Plots { output: PathBuf },
 }
@@ -112,6 +118,7 @@ fn print_table(Arguments { table, adapter, size, rounds }: &Arguments) -> Result
         Table::Commands { model } => commands::table(model, rounds, &info.name),
         Table::Light(arguments) => light::table(&gpu, arguments, *size),
         Table::Realtime { scenes, samples } => realtime::table(&gpu, scenes, *size, *samples),
+        Table::Sdfs { tree } => sdfs::table(&gpu, tree, *size, rounds),
         Table::Plots { output } => plots::table(output, *size, rounds, &info.name),
     }
 }

@@ -12,6 +12,9 @@ use naga::{Block, Expression, Handle, Statement, TypeInner};
 use rayon::prelude::*;
 
 use super::*;
+use crate::scene::sdf_code::Driver;
+
+const DRIVER: Driver = Driver { wants_a_uniform: false, compiles_slowly: false, prunes: true };
 
 /// It needs every technique.
 fn sdf_code(techniques: Techniques) -> SdfCode {
@@ -20,7 +23,7 @@ fn sdf_code(techniques: Techniques) -> SdfCode {
     let rough = ball(0).with_relief(Relief::new(Noise::Ripples, 0.1, 0.2)).named("#import \" */ \\\n}");
     let mut compiler = Compiler::default();
     (compiler.techniques, compiler.probes, compiler.prunes_on_gpu) = (techniques, true, true);
-    SdfCode::of(&compiler.compile([&rough.union(ball(1).ring(3, 1.0)), &large]), false, true)
+    SdfCode::of(&compiler.compile([&rough.union(ball(1).ring(3, 1.0)), &large]), DRIVER)
 }
 
 /// The nearest variant that a frame can have.
@@ -157,7 +160,7 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
     });
     let mut compiler = Compiler::default();
     (compiler.is_universal, compiler.probes, compiler.prunes_on_gpu) = (true, true, true);
-    let universal = Variant { sdf_code: Some(SdfCode::of(&compiler.compile([]), false, true)), ..everything() };
+    let universal = Variant { sdf_code: Some(SdfCode::of(&compiler.compile([]), DRIVER)), ..everything() };
     for shader in Shader::all().filter(|shader| ["sdf_march", "sdf_prune"].contains(&shader.name())) {
         translate(&universal.compose(&mut Composer::default(), shader).unwrap()).unwrap();
     }

@@ -12,7 +12,7 @@ mod mipmaps;
 mod panoramas;
 mod revisions;
 pub(crate) mod rigs;
-mod sdf_code;
+pub(crate) mod sdf_code;
 mod sdf_compiler;
 mod sdf_object;
 mod sdf_trees;

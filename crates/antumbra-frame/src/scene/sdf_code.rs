@@ -14,17 +14,28 @@ pub(crate) struct SdfCode {
     pub(super) is_uniform: bool,
 }
 
+/// What the text is fitted to.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Driver {
+    pub(crate) wants_a_uniform: bool,
+    pub(crate) compiles_slowly: bool,
+    pub(crate) prunes: bool,
+}
+
 impl SdfCode {
-    pub(crate) fn of(program: &Program, is_uniform: bool, prunes: bool) -> Self {
+    pub(crate) fn of(program: &Program, Driver { wants_a_uniform, compiles_slowly, prunes }: Driver) -> Self {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
         const CELLS: &str = "@group(0) @binding(14) var<storage> sdf_cells: array<u32>;\n";
         const PRUNED: &str = "@group(0) @binding(14) var<storage, read_write> sdf_cells: array<u32>;\n\
                               @group(0) @binding(21) var<storage, read_write> sdf_taken: array<atomic<u32>, 2>;\n";
+        let is_uniform = wants_a_uniform && program.numbers().len() <= UNIFORM_ROWS;
+        let is_slow = compiles_slowly && program.wgsl().contains("fn sdf_data_");
+        let speed = format!("const SDF_COMPILES_SLOWLY: bool = {is_slow};\n");
         let numbers = match is_uniform {
             true => format!("@group(0) @binding(10) var<uniform> sdf_numbers: array<vec4f, {UNIFORM_ROWS}>;\n"),
             false => "@group(0) @binding(10) var<storage> sdf_numbers: array<vec4f>;\n".to_owned(),
         };
-        let text = [&*numbers, if program.reads_cells() { CELLS } else { "" }, program.wgsl()].concat();
+        let text = [&*numbers, &speed, if program.reads_cells() { CELLS } else { "" }, program.wgsl()].concat();
         let pruner = program.pruner_wgsl().filter(|_| prunes).map(|pruner| [&*numbers, PRUNED, pruner].concat());
         Self {
             hashed: Arc::new((HASHER.hash_one(&text), text, pruner)),

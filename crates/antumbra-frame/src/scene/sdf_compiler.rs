@@ -5,7 +5,7 @@ use antumbra_sdf::{Compiler, Program, Techniques};
 use wgpu::Device;
 
 use super::SdfCode;
-use super::sdf_code::UNIFORM_ROWS;
+use super::sdf_code::Driver;
 use crate::hardware::Hardware;
 use crate::{Renderer, SdfForm, Settings};
 
@@ -17,7 +17,7 @@ pub(super) struct SdfCompiler {
     compiler: Compiler,
     form: SdfForm,
     hardware: Hardware,
-    wants_a_uniform: bool,
+    driver: Driver,
 }
 
 /// The trees, ready to be uploaded.
@@ -36,15 +36,19 @@ impl SdfCompiler {
         compiler.prunes_on_gpu = settings.prunes_sdfs_on_gpu.unwrap_or(!hardware.is_software());
         compiler.prunes_coarsely =
             matches!(settings.sdf_form, SdfForm::Soonest { samples } if hardware.prunes_coarsely(samples));
+        // On lavapipe a pruned chain of this length marches about as fast as its code, which is slow to compile.
+        compiler.longest_chain = (hardware.is_software() && settings.sdf_form != SdfForm::Code).then_some(16);
         // Half of a binding leaves room for the grids' own cells.
         let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / 2;
-        compiler.grid_words = Some((bytes.min(1 << 29) / 4) as usize).filter(|_| compiler.prunes_on_gpu);
+        compiler.grid_words = Some((bytes.min(1 << 30) / 4) as usize).filter(|_| compiler.prunes_on_gpu);
         // Lavapipe branches around each load from a storage buffer, and before LLVM 17 it compiles in time that grows far
         // faster than the branches: over eight minutes for `optics-bench`, against eight seconds with a uniform buffer. Mesa
         // 26 has no such trouble, and crashes on the uniform buffer.
         let driver = device.adapter_info().driver_info;
         let wants_a_uniform = ["(LLVM 15.", "(LLVM 16."].iter().any(|old| driver.contains(old));
-        Self { compiler, form: settings.sdf_form, hardware, wants_a_uniform }
+        let driver =
+            Driver { wants_a_uniform, compiles_slowly: hardware.is_software(), prunes: compiler.prunes_on_gpu };
+        Self { compiler, form: settings.sdf_form, hardware, driver }
     }
 
     pub(super) fn is_live(&self) -> bool {
@@ -72,10 +76,10 @@ impl SdfCompiler {
                 wanted.extend(forms.map(|(most_lines, is_universal)| {
                     // One that leaves the grids to the GPU spends no time on them.
                     let mut trial = Compiler::default();
-                    (trial.techniques, trial.probes) = asked;
+                    ((trial.techniques, trial.probes), trial.longest_chain) = (asked, self.compiler.longest_chain);
                     (trial.most_lines, trial.is_universal, trial.prunes_on_gpu) =
                         (Some(most_lines), is_universal, true);
-                    self.code_of(&trial.compile(trees()))
+                    SdfCode::of(&trial.compile(trees()), self.driver)
                 }));
                 let ready = forms.into_iter().zip(&wanted).find(|(_, code)| is_ready(code));
                 ready.map_or((lines_for(LIVE_SAMPLES), false), |(form, _)| form)
@@ -84,14 +88,6 @@ impl SdfCompiler {
         (self.compiler.techniques, self.compiler.probes) = asked;
         (self.compiler.most_lines, self.compiler.is_universal) = (Some(most_lines), is_universal);
         let program = self.compiler.compile(trees());
-        Compiled { code: self.code_of(&program), program, asked, wanted }
-    }
-
-    fn code_of(&self, program: &Program) -> SdfCode {
-        SdfCode::of(
-            program,
-            self.wants_a_uniform && program.numbers().len() <= UNIFORM_ROWS,
-            self.compiler.prunes_on_gpu,
-        )
+        Compiled { code: SdfCode::of(&program, self.driver), program, asked, wanted }
     }
 }

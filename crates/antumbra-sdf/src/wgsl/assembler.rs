@@ -128,13 +128,13 @@ impl<'a> Assembler<'a> {
             let is_boxed = self.module.techniques.boxes && child.facts.is_costly && (is_ball_enough || has_level);
             let target = child.facts.extent.filter(|_| is_boxed).map(|extent| {
                 let (target, bound) = (self.arguments.len(), box_rows(bounding(extent, is_ball_enough)));
-                self.push(Op::Box, k, flags | exposure(is_ball_enough), [Vec4::ZERO].into_iter().chain(bound));
+                self.push(Op::Box, k, flags | exposure(is_ball_enough), bound);
                 target
             });
             self.deeper(Depths { values: usize::from(index > 0), ..Depths::default() }, |it| {
                 it.node(child, is_exposed)
             });
-            target.into_iter().for_each(|target| self.arguments[target].x = self.here());
+            target.into_iter().for_each(|target| self.arguments[target].w = self.here());
             if index > 0 {
                 self.push(Op::Join, k, flags, []);
             }
@@ -217,6 +217,7 @@ impl<'a> Assembler<'a> {
         let arguments = [
             relief.offset().extend(relief.width.recip()),
             Vec4::new(relief.first_height(), relief.layers as f32, relief.slope(), noise),
+            Vec4::splat(relief.height.abs()),
         ];
         let op = if self.module.techniques.shells { Op::ShelledRelief } else { Op::Relief };
         self.push(op, 0.0, exposure(is_exposed), arguments);
@@ -253,7 +254,8 @@ impl<'a> Assembler<'a> {
                 Some(self.push(Op::RingWindow, 0.0, flags, [reach, ring_bound(radius, extent), heights]))
             }
             Layout::List(ref placements) => {
-                let boxes = placements.iter().flat_map(|it| box_rows(bounding(it.extent(child), is_exposed)));
+                let boxes = placements.iter().map(|it| box_rows(bounding(it.extent(child), is_exposed)));
+                let boxes = boxes.flat_map(|[centre, half_size, reach]| [centre, half_size, reach, Vec4::ZERO]);
                 self.push(Op::ListBox, turn as f32, flags, boxes);
                 None
             }

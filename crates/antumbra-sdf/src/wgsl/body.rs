@@ -100,7 +100,9 @@ impl<'a> Body<'a> {
         match &node.kind {
             Kind::Leaf(leaf) => self.leaf(leaf, &at.point),
             Kind::Chain(links)
-                if links.len() > 1 && node.facts.operands > MOST_INLINED_OPERANDS && !self.numbers.is_baked =>
+                if links.len() > 1
+                    && node.facts.operands > self.module.longest_chain.unwrap_or(MOST_INLINED_OPERANDS)
+                    && !self.numbers.is_baked =>
             {
                 self.data(node, at)
             }

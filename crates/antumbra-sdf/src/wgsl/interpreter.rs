@@ -88,7 +88,7 @@ impl Interpreter {
             let _ = write!(text, "var<private> sdf_{name}: array<{element}, {}>;\n\n", depth.next_power_of_two());
         }
         let shapes = self.shapes.iter().map(|(field, op)| (*op, field.clone()));
-        text += &switch("sdf_shape(kind: u32, n: u32, p: vec3f)", shapes.collect());
+        text += &switch("sdf_shape(kind: u32, n: u32, first: vec4f, second: vec4f, p: vec3f)", shapes.collect());
         let noises = self.noises.iter().map(|(kind, noise)| (*kind, format!("{}(p)", noise.name())));
         text += &switch("sdf_noise(kind: u32, p: vec3f)", noises.collect());
         folds.iter().fold(text, |text, &(fold, result)| text + &indented(&self.run(fold, result, probes)))
@@ -112,7 +112,11 @@ impl Interpreter {
             while next != stop {{
             let row = sdf_numbers[first + next];
             let op = u32(row.x);
-            let n = first + u32(row.y);
+            var n = first + u32(row.y);
+            FIND_COPY
+            // Lavapipe is slow to compile each load, so all ops share these.
+            let rows = SdfRows(sdf_numbers[n], sdf_numbers[n + 1u], sdf_numbers[n + 2u], sdf_numbers[n + 3u], sdf_numbers[n + 4u]);
+            let placed = sdf_place(at.xyz, rows.a, rows.b, rows.c);
             var flags = u32(row.w);
             TAKE_FLAGS
             next++;
@@ -121,8 +125,7 @@ impl Interpreter {
             if (flags & SDF_STARTS) != 0u {{
             PUT_ASIDE
             }}
-            let own = sdf_numbers[n + 3u];
-            operandFIELD = sdf_shape(op, n + 3u, sdf_placed(n, at.xyz)) * own.x;
+            operandFIELD = sdf_shape(op, n + 3u, rows.d, rows.e, placed) * rows.d.x;
             PAINT_SHAPE
             }} else {{
             switch op {{
@@ -170,7 +173,13 @@ impl Interpreter {
             format!("sdf_walks[arrays] = walk;\n{}arrays++;", when(has_windows, "sdf_windows[arrays] = window;\n"));
         let unnest =
             format!("arrays--;\nwalk = sdf_walks[arrays];{}", when(has_windows, "\nwindow = sdf_windows[arrays];"));
+        let find_copy = format!(
+            "n += select(0u, 4u * u32(walk.copy), op == {}u || op == {}u);",
+            Op::ListBox as u32,
+            Op::InList as u32
+        );
         let words = [
+            ("FIND_COPY", when(self.has(&[Op::InList]), &find_copy)),
             ("VARIABLES", variables.concat().trim_end().to_owned()),
             ("TAKE_FLAGS", when(has_lists, "flags = select(flags, list.entry, (flags & SDF_LISTED) != 0u);")),
             ("NEXT_ENTRY", when(has_lists, &next_entry)),
@@ -186,7 +195,7 @@ impl Interpreter {
                 "if bound > 0.0 {\nrunningFIELD = min(runningFIELD, bound);\nnext = u32(row.z);\n} else {\nPROBE_COPY\n}"
                     .to_owned(),
             ),
-            ("PAINT_SHAPE", when(!is_plain, "operand.paint = sdf_paint(own.y, own.z);")),
+            ("PAINT_SHAPE", when(!is_plain, "operand.paint = sdf_paint(rows.d.y, rows.d.z);")),
             ("PAINT_COPY", when(!is_plain, "operand.paint = sdf_copy_paint(operand.paint, walk.copy, walk.count);")),
             ("PROBE_CELL", when(probes, "sdf_probe.cell = cell.index;\nsdf_probe.steps = sdf_cells[cell.list];")),
             ("PROBE_BOX", when(probes, "sdf_probe_box(n);")),
@@ -206,10 +215,10 @@ fn switch(signature: &str, cases: BTreeMap<u32, String>) -> String {
     let Some(&last) = cases.keys().last() else { return String::new() };
     let case = |(&kind, value): (&u32, &String)| {
         let label = if kind == last { "default".to_owned() } else { format!("case {kind}u") };
-        format!("        {label}: {{ return {value}; }}\n")
+        format!("        {label}: {{ value = {value}; }}\n")
     };
     format!(
-        "fn {signature} -> f32 {{\n    switch kind {{\n{}    }}\n}}\n\n",
+        "fn {signature} -> f32 {{\n    var value: f32;\n    switch kind {{\n{}    }}\n    return value;\n}}\n\n",
         cases.iter().map(case).collect::<String>()
     )
 }

@@ -60,32 +60,36 @@ impl Body<'_> {
         Value { distance: self.constant('d', field), ..inner }
     }
 
-    /// Where it is exposed, a point that is clear of the shell around some layers is spared the rest.
     fn relief(&mut self, relief: &Relief, child: &Node, at: &At) -> Value {
         let inner = self.node(child, &at.exact());
-        let (d, tolerance) = (&inner.distance, at.tolerance.as_ref().filter(|_| self.module.techniques.shells));
-        let (offset, fineness) = (self.numbers.add(relief.offset()), self.numbers.add(relief.width.recip()));
-        let layers = self.numbers.add(Vec3::new(relief.first_height(), relief.layers as f32, relief.slope()));
-        let layers = self.constant('l', layers);
-        let [q, rise, layer, ball] = ['p', 'h', 'i', 'd'].map(|letter| self.name(letter));
-        self.line(format_args!("var {q} = {} * {fineness} + {offset};", at.point));
+        let slope = self.numbers.add(relief.slope());
+        let Some(tolerance) = at.tolerance.as_ref().filter(|_| self.module.techniques.shells) else {
+            let field = self.roughened(relief, &inner.distance, &slope, &at.point);
+            return Value { distance: self.constant('d', field), ..inner };
+        };
+        // The shell's edge is at twice the reach, so that a ray that grazes it does not crawl.
+        // Within it both bounds hold, and near a hit the field is the larger.
+        let (d, reach) = (self.name('d'), self.numbers.add(relief.height.abs()));
+        self.line(format_args!("var {d} = sdf_shell({}, {reach}, {slope}, {tolerance});", inner.distance));
+        self.block(format_args!("if {d} <= {reach} + {tolerance}"), |body| {
+            let field = body.roughened(relief, &inner.distance, &slope, &at.point);
+            body.line(format_args!("{d} = max({d}, {field});"));
+        });
+        Value { distance: d, ..inner }
+    }
+
+    /// Sums the layers, and returns the WGSL for the field.
+    fn roughened(&mut self, relief: &Relief, d: &str, slope: &str, p: &str) -> String {
+        let offset = self.numbers.add(relief.offset());
+        let [fineness, first_height, layers] =
+            [relief.width.recip(), relief.first_height(), relief.layers as f32].map(|it| self.numbers.add(it));
+        let (q, rise) = (self.name('p'), self.name('h'));
+        self.line(format_args!("var {q} = {p} * {fineness} + {offset};"));
         self.line(format_args!("var {rise} = 0.0;"));
-        self.line(format_args!("var {layer} = 0.0;"));
-        tolerance.inspect(|_| self.line(format_args!("var {ball} = -SDF_FAR;")));
-        self.block(format_args!("for (; {layer} < {layers}.y; {layer} += 1.0)"), |body| {
-            if let Some(tolerance) = tolerance {
-                body.line(format_args!(
-                    "let shell = sdf_shell({d} - {rise} * {layers}.x, {layer}, {layers}, {tolerance});"
-                ));
-                body.line(format_args!("{ball} = max({ball}, shell.ball);"));
-                body.line("if shell.is_clear { break; }");
-            }
-            body.line(format_args!("{rise} += exp2(-{layer}) * {}({q});", relief.noise.name()));
+        self.block(format_args!("for (var layer = 0.0; layer < {layers}; layer += 1.0)"), |body| {
+            body.line(format_args!("{rise} += exp2(-layer) * {}({q});", relief.noise.name()));
             body.line(format_args!("{q} = sdf_next_layer({q});"));
         });
-        let field = format!("({d} - {rise} * {layers}.x) / {layers}.z");
-        // Near a hit, the field is the larger.
-        let shelled = |_| format!("select(max({ball}, {field}), {ball}, {layer} < {layers}.y)");
-        Value { distance: self.constant('d', tolerance.map_or(field.clone(), shelled)), ..inner }
+        format!("({d} - {rise} * {first_height}) / {slope}")
     }
 }

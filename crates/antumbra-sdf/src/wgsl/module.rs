@@ -9,6 +9,9 @@ use crate::{CustomShape, Shape, Techniques};
 /// The two forms of a function, with what each returns. Marches need only the distance; the rest is asked at the hit.
 pub(super) const FOLDS: [(&str, &str); 2] = [("distance", "f32"), ("surface", "SdfSurface")];
 
+/// A driver inlines the interpreter at each call, which costs it about as much as this many lines.
+const INTERPRETER_LINES: usize = 80;
+
 /// The functions of one shader. Those that differ only in their comments are written once.
 pub(crate) struct Module {
     pub(super) techniques: Techniques,
@@ -16,6 +19,7 @@ pub(crate) struct Module {
     pub(super) text: String,
     /// How many more lines the parts' code may take, if there is a limit.
     pub(crate) lines_left: Option<usize>,
+    pub(crate) longest_chain: Option<usize>,
     pub(super) interpreter: Interpreter,
     pub(super) small_grids: usize,
     /// The text of the custom shapes, which is also in `text`.
@@ -26,8 +30,8 @@ pub(crate) struct Module {
 
 impl Module {
     pub(crate) fn new(techniques: Techniques, probes: bool) -> Self {
-        let (text, lines_left, interpreter, small_grids, customs, known) = Default::default();
-        Self { techniques, probes, text, lines_left, interpreter, small_grids, customs, known }
+        let (text, lines_left, longest_chain, interpreter, small_grids, customs, known) = Default::default();
+        Self { techniques, probes, text, lines_left, longest_chain, interpreter, small_grids, customs, known }
     }
 
     /// Makes the text the same for all trees, by holding them as data for an interpreter that knows every shape.
@@ -42,7 +46,8 @@ impl Module {
     /// Whether a part's code is known already or fits. It is then counted.
     pub(super) fn admits(&mut self, bodies: &[String; 2]) -> bool {
         let is_known = self.known.get("part").is_some_and(|known| known.contains_key(&uncommented(&bodies[1])));
-        let lines = if is_known { 0 } else { bodies.iter().map(|body| uncommented(body).lines().count()).sum() };
+        let own: usize = bodies.iter().map(|body| uncommented(body).lines().count()).sum();
+        let lines = if is_known { 0 } else { own + INTERPRETER_LINES * bodies[1].matches("sdf_data_").count() };
         let fits = self.lines_left.is_none_or(|left| lines <= left);
         self.lines_left = self.lines_left.map(|left| if fits { left - lines } else { left });
         fits

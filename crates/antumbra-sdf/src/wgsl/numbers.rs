@@ -83,7 +83,7 @@ impl Numbers {
             Number::Lanes(value, lanes) if self.is_baked => literal(&value.to_array()[..lanes]),
             Number::Lanes(value, 4) => {
                 self.rows.push(value);
-                format!("sdf_numbers[n + {}u]", self.rows.len() - 1)
+                self.row(self.rows.len() - 1)
             }
             Number::Lanes(value, lanes) => {
                 let (row, first) = self.open.filter(|(_, first)| first + lanes <= 4).unwrap_or_else(|| {
@@ -92,9 +92,15 @@ impl Numbers {
                 });
                 (0..lanes).for_each(|lane| self.rows[row][first + lane] = value[lane]);
                 self.open = Some((row, first + lanes));
-                format!("sdf_numbers[n + {row}u].{}", &"xyzw"[first..first + lanes])
+                format!("{}.{}", self.row(row), &"xyzw"[first..first + lanes])
             }
         }
+    }
+
+    /// The interpreter has a shape's first two at hand.
+    fn row(&self, row: usize) -> String {
+        let at_hand = ["first", "second"].get(row).filter(|_| self.tables.is_some());
+        at_hand.map_or_else(|| format!("sdf_numbers[n + {row}u]"), |name| (*name).to_owned())
     }
 
     /// The same for several, with commas between them.

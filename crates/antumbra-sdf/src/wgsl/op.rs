@@ -56,15 +56,15 @@ impl Op {
         ]
     };
 
-    /// Its statements, where `n` is its first argument's row. A word in capitals stands for what only some programs need,
+    /// Its statements, where `rows` are its arguments, and `placed` is the point under the first three. A word in capitals stands for what only some programs need,
     /// and `interpreter.rs` writes that out.
     pub(super) fn wgsl(self) -> &'static [&'static str] {
         match self {
             Self::Join => &["operand = running;", "if (flags & SDF_STARTS) == 0u {", "TAKE_BACK", "}"],
-            Self::Call => &["next = u32(sdf_numbers[n].x);"],
+            Self::Call => &["next = u32(rows.a.x);"],
             Self::Cell => &[
-                "let cell = sdf_cell(at.xyz, sdf_numbers[n], sdf_numbers[n + 1u]);",
-                "let ball = sdf_cell_ball(n, cell, at, u32(row.w));",
+                "let cell = sdf_cell(at.xyz, rows.a, rows.b);",
+                "let ball = sdf_cell_ball(rows, cell, at, u32(row.w));",
                 "PROBE_CELL",
                 "NEST_LIST",
                 "list = SdfList(cell.list + 1u, cell.list + 1u, next, u32(row.z), 0u);",
@@ -77,39 +77,35 @@ impl Op {
             ],
             Self::Box => &[
                 "let level = row.z + sdf_negated_if(runningFIELD, flags, SDF_NEGATES_EARLIER);",
-                "let bound = sdf_boxed(n + 1u, at, level, flags);",
+                "let bound = sdf_boxed(rows, at, level, flags);",
                 "if bound > 0.0 {",
                 "PUT_ASIDE",
                 "runningFIELD = bound;",
-                "next = u32(sdf_numbers[n].x);",
+                "next = u32(rows.a.w);",
                 "} else {",
                 "PROBE_BOX",
                 "}",
             ],
-            Self::Place => &["ENTER", "at = vec4f(sdf_placed(n, at.xyz), at.w / sdf_numbers[n + 3u].x);"],
-            Self::Mirror => &["ENTER", "at = vec4f(sdf_mirror(at.xyz, sdf_numbers[n].xyz), at.w);"],
-            Self::Elongate => &["ENTER", "at = vec4f(sdf_elongate(at.xyz, sdf_numbers[n].xyz), at.w);"],
-            Self::Twist => &[
-                "ENTER",
-                "let warp = sdf_numbers[n];",
-                "at = vec4f(sdf_twist(at.xyz, warp.x, warp.y), at.w / warp.z);",
-            ],
+            Self::Place => &["ENTER", "at = vec4f(placed, at.w / rows.d.x);"],
+            Self::Mirror => &["ENTER", "at = vec4f(sdf_mirror(at.xyz, rows.a.xyz), at.w);"],
+            Self::Elongate => &["ENTER", "at = vec4f(sdf_elongate(at.xyz, rows.a.xyz), at.w);"],
+            Self::Twist => {
+                &["ENTER", "let warp = rows.a;", "at = vec4f(sdf_twist(at.xyz, warp.x, warp.y), at.w / warp.z);"]
+            }
             Self::Bend => {
-                &["ENTER", "let warp = sdf_numbers[n];", "at = vec4f(sdf_bend(at.xyz, warp.x, warp.y), at.w / warp.z);"]
+                &["ENTER", "let warp = rows.a;", "at = vec4f(sdf_bend(at.xyz, warp.x, warp.y), at.w / warp.z);"]
             }
             Self::Unplace => &["RETURN", "runningFIELD *= row.z;"],
             Self::Unwarp => &[
                 "RETURN",
-                "let warp = sdf_numbers[n];",
+                "let warp = rows.a;",
                 "runningFIELD = sdf_beyond(runningFIELD * warp.z, select(at.zx, at.xy, warp.w > 0.0), warp.y);",
             ],
             Self::Round => &["runningFIELD -= row.z;"],
             Self::Onion => &["runningFIELD = abs(runningFIELD) - row.z;"],
-            Self::Clip => {
-                &["runningFIELD = sdf_clip(runningFIELD, at.xyz, sdf_numbers[n].xyz, sdf_numbers[n + 1u].xyz);"]
-            }
-            Self::Relief => &["runningFIELD = sdf_relief(n, runningFIELD, at.xyz);"],
-            Self::ShelledRelief => &["runningFIELD = sdf_shelled_relief(n, runningFIELD, at, flags);"],
+            Self::Clip => &["runningFIELD = sdf_clip(runningFIELD, at.xyz, rows.a.xyz, rows.b.xyz);"],
+            Self::Relief => &["runningFIELD = sdf_relief(rows, runningFIELD, at.xyz);"],
+            Self::ShelledRelief => &["runningFIELD = sdf_shelled_relief(rows, runningFIELD, at, flags);"],
             Self::Array => &[
                 "PUT_ASIDE",
                 "ENTER",
@@ -123,16 +119,12 @@ impl Op {
                 "walk.copy = walk.turn;",
                 "walk.turn += 1.0;",
             ],
-            Self::RowWindow => &["let bound = sdf_row_bound(n, at, runningFIELD, flags, &walk, &window);", "SKIP"],
-            Self::RingWindow => &["let bound = sdf_ring_bound(n, at, runningFIELD, flags, &walk, &window);", "SKIP"],
-            Self::ListBox => &["let bound = sdf_boxed(n + 3u * u32(walk.copy), at, runningFIELD, flags);", "SKIP"],
-            Self::InRow => &["at = vec4f(sdf_in_row(at.xyz, walk.copy, walk.count, sdf_numbers[n].xyz), at.w);"],
+            Self::RowWindow => &["let bound = sdf_row_bound(rows, at, runningFIELD, flags, &walk, &window);", "SKIP"],
+            Self::RingWindow => &["let bound = sdf_ring_bound(rows, at, runningFIELD, flags, &walk, &window);", "SKIP"],
+            Self::ListBox => &["let bound = sdf_boxed(rows, at, runningFIELD, flags);", "SKIP"],
+            Self::InRow => &["at = vec4f(sdf_in_row(at.xyz, walk.copy, walk.count, rows.a.xyz), at.w);"],
             Self::InRing => &["at = vec4f(sdf_in_ring(at.xyz, walk.copy, walk.count, row.z), at.w);"],
-            Self::InList => &[
-                "let own = n + 4u * u32(walk.copy);",
-                "walk.factor = sdf_numbers[own + 3u].x;",
-                "at = vec4f(sdf_placed(own, at.xyz), at.w / walk.factor);",
-            ],
+            Self::InList => &["walk.factor = rows.d.x;", "at = vec4f(placed, at.w / walk.factor);"],
             Self::Fold => {
                 &["operand = running;", "operandFIELD *= walk.factor;", "PAINT_COPY", "TAKE_BACK", "next = u32(row.z);"]
             }
