@@ -75,6 +75,10 @@ pub fn all() -> impl Iterator<Item = ReferenceScene> {
 }
 
 /// The bytes of `<name>.ron`, or of a file that one of the scenes names.
+///
+/// # Errors
+///
+/// `NotFound`, for any other name.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let scene =
         SCENES.iter().find(|(name, _)| path == Path::new(&format!("{name}.ron"))).map(|(_, text)| text.as_bytes());

@@ -178,6 +178,10 @@ impl Composer {
     }
 
     /// The pass as one validated module, with `switches` on and `numbers` filled in.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such pass, or its text does not compile with these switches.
     pub fn compose(
         &mut self,
         shader: Shader,

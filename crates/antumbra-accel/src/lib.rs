@@ -44,6 +44,36 @@
 //! assert!(accel.shader().wgsl(0).contains("fn occluded(ray: Ray) -> bool"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Tracing from your shader
+//!
+//! The tracer's text depends on what the structures hold, so keep a pipeline for each [`TracerShader`] that you meet. Here its
+//! bindings go in group 1, and its names get a prefix, so that they cannot clash with yours.
+//!
+//! ```
+//! # use antumbra_accel::{Accel, Settings, Tracer};
+//! # let antumbra_gpu::Gpu { device, queue, .. } = antumbra_gpu::Gpu::open(None)?;
+//! # let accel = Accel::new(&device, &queue, Settings::new(Tracer::Compute))?;
+//! let own = "
+//!     @group(0) @binding(0) var<storage, read_write> is_lit: u32;
+//!     @compute @workgroup_size(1) fn main() {
+//!         is_lit = u32(!rt_occluded(rt_Ray(vec3f(0.0), vec3f(0.0, 1.0, 0.0), 100.0)));
+//!     }";
+//! let tracer = accel.shader();
+//! let text = [tracer.directives(), &tracer.definitions(1, "rt_")?, own].concat();
+//! device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text.into()) });
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Where to go next
+//!
+//! | to | see |
+//! | --- | --- |
+//! | give positions and indices of your own | [`Geometry`] |
+//! | stream a world in and out | [`Accel::set_static`] and [`Accel::build_static`] |
+//! | skin meshes in a shader | [`Accel::set_deformable`] and [`Accel::refit`] |
+//! | make triangles, or move instances, in a shader | [`Accel::set_gpu_geometry`]; [`GpuMovers`] |
+//! | shadow a whole forward renderer | `examples/forward_shadows.rs` |
 
 mod accel;
 mod compute;

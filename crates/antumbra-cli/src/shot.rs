@@ -105,7 +105,9 @@ impl Shot {
             Earlier::InUse(renderer) => renderer.sibling(settings),
         }?;
         let has_sdfs = scene.stage.assets().sdfs.iter().next().is_some();
-        let patience = has_sdfs.then(|| Patience::start("pruning the SDFs, and writing their shaders")).into();
+        let patience = has_sdfs
+            .then(|| Patience::start("compiling the SDFs' shaders, which the driver will keep, and drawing"))
+            .into();
         let create = if format == Format::Exr { Renderer::create_linear_target } else { Renderer::create_target };
         let target = create(&renderer, asked.size())?;
         let (gpu, camera, views) = (gpu.clone(), Camera::default(), Vec::new());
@@ -197,9 +199,6 @@ impl Shot {
         let file = self.scene.files.first().map(|file| file.display());
         let mut stats = stats.map_err(|error| file.map_or(error.to_string(), |file| format!("{file}: {error}")))?;
         let allocations = allocations() - allocations_before;
-        if let Some(patience) = self.patience.get_mut().as_ref().filter(|_| stats.compiled_pipelines > 0) {
-            patience.now("the driver is compiling the SDFs' shaders, unless it has them cached, and drawing");
-        }
         stats.cpu_ms.splice(..0, world_ms);
         Ok(Measured { stats, allocations, gpu: None, sdf_steps: SdfSteps::default(), paths_per_second: None })
     }

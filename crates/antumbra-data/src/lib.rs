@@ -15,6 +15,29 @@
 //! frame.camera = Camera::look_at(DVec3::new(1e7, 1.0, 4.0), pose.position(), 45.0);
 //! # Ok::<(), antumbra_data::InvalidMesh>(())
 //! ```
+//!
+//! That ball is 10,000 km from the origin, and is drawn as well as any: a [`Pose`] keeps its position in `f64`.
+//!
+//! # The next frame
+//!
+//! Keep the frame data, and empty its lists of changes. An instance that is not written again stays where it was. An asset is
+//! edited through its handle, and a renderer finds the edit by itself.
+//!
+//! ```
+//! # use antumbra_data::{FrameData, Material, Slot};
+//! # let mut frame = FrameData::default();
+//! # let material = frame.assets.materials.add(Material::default());
+//! let before = frame.assets.clone();
+//! frame.writes.clear();
+//! frame.removals = vec![Slot(0)];
+//!
+//! let mut chrome = Material::default();
+//! (chrome.metallic, chrome.roughness) = (1.0, 0.1);
+//! frame.assets.materials.replace(material, chrome);
+//! assert_eq!(frame.assets.materials.changes_since(&before.materials).count(), 1);
+//! ```
+//!
+//! Lengths are in metres, +Y is up, and colours are linear. A [`Material`] is glTF's.
 
 mod aabb;
 mod anchor;

@@ -64,6 +64,10 @@ impl Rig {
 
 impl Mesh {
     /// The mesh with a skin: the same number of influences for each vertex, one vertex after another.
+    ///
+    /// # Errors
+    ///
+    /// If the influences cannot be shared evenly among the vertices, or a weight is not finite.
     pub fn with_skin(mut self, influences: Vec<Influence>) -> Result<Self, InvalidMesh> {
         let (given, vertices) = (influences.len(), self.vertices.len());
         if !given.is_multiple_of(vertices) {
@@ -89,6 +93,10 @@ impl Mesh {
     }
 
     /// The mesh with one more morph target, which has a displacement for each vertex.
+    ///
+    /// # Errors
+    ///
+    /// If there is not one displacement for each vertex, or one is not finite.
     pub fn with_target(mut self, displacements: &[Displacement]) -> Result<Self, InvalidMesh> {
         let (given, vertices) = (displacements.len(), self.vertices.len());
         if given != vertices {
@@ -147,6 +155,10 @@ impl Mesh {
     }
 
     /// The same triangles in another shape, with neither a skin nor targets.
+    ///
+    /// # Errors
+    ///
+    /// If the deformation takes a vertex to a position that is not finite.
     pub fn deformed(&self, deformation: &Deformation) -> Result<Self, InvalidMesh> {
         let (rig, mut vertices) = (&self.rig, self.vertices.clone());
         for (target, &weight) in rig.targets.iter().zip(&deformation.weights).filter(|(_, weight)| **weight != 0.0) {

@@ -28,6 +28,10 @@ pub enum InvalidSdf {
 
 impl Sdf {
     /// Pairs a tree with its materials.
+    ///
+    /// # Errors
+    ///
+    /// If the tree is not [valid](Node::validate), or is painted with an index past the last material.
     pub fn new(tree: Node, materials: Vec<MaterialId>) -> Result<Self, InvalidSdf> {
         tree.validate()?;
         let (needed, given) = (tree.material_count(), materials.len());

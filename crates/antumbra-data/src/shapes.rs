@@ -14,6 +14,10 @@ const CREASE_COSINE: f32 = 0.766;
 const MOST_SEGMENTS: u32 = 4096;
 
 /// A rectangle in the XZ plane, facing up. A texture starts at its −X, −Z corner.
+///
+/// # Errors
+///
+/// If a number is not finite.
 pub fn plane(size: Vec2) -> Result<Mesh, InvalidMesh> {
     let vertices = [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X].map(|corner| {
         let at = (corner - 0.5) * size;
@@ -23,12 +27,20 @@ pub fn plane(size: Vec2) -> Result<Mesh, InvalidMesh> {
 }
 
 /// A box of full `size`.
+///
+/// # Errors
+///
+/// If a number is not finite.
 pub fn cuboid(size: Vec3) -> Result<Mesh, InvalidMesh> {
     let (x, y) = (size.x / 2.0, size.y / 2.0);
     extrude(&[vec2(-x, -y), vec2(x, -y), vec2(x, y), vec2(-x, y)], size.z)
 }
 
 /// A sphere with `segments` around it, and half as many from pole to pole.
+///
+/// # Errors
+///
+/// If a number is not finite.
 pub fn sphere(radius: f32, segments: u32) -> Result<Mesh, InvalidMesh> {
     let rings = (segments / 2).clamp(2, MOST_SEGMENTS / 2);
     let ring = |index: u32| {
@@ -41,6 +53,10 @@ pub fn sphere(radius: f32, segments: u32) -> Result<Mesh, InvalidMesh> {
 }
 
 /// A ring of `radius` in the XZ plane, whose tube has the radius `tube` and half as many segments.
+///
+/// # Errors
+///
+/// If a number is not finite.
 pub fn torus(radius: f32, tube: f32, segments: u32) -> Result<Mesh, InvalidMesh> {
     let rings = (segments / 2).clamp(3, MOST_SEGMENTS / 2);
     let ring = |index: u32| {
@@ -51,6 +67,10 @@ pub fn torus(radius: f32, tube: f32, segments: u32) -> Result<Mesh, InvalidMesh>
 }
 
 /// A `profile` of (radius, height) points, turned about Y. Its outside is on the right, so list a vase bottom first.
+///
+/// # Errors
+///
+/// If a number is not finite.
 pub fn lathe(profile: &[Vec2], segments: u32) -> Result<Mesh, InvalidMesh> {
     let edges = edges(profile, false);
     let length = edges.last().map_or(1.0, |edge| edge[1].along);
@@ -64,6 +84,10 @@ pub fn lathe(profile: &[Vec2], segments: u32) -> Result<Mesh, InvalidMesh> {
 }
 
 /// An `outline` in the XY plane, in either winding, given a full `depth` along Z.
+///
+/// # Errors
+///
+/// If a number is not finite, or the outline has under three points, encloses nothing, or crosses itself.
 pub fn extrude(outline: &[Vec2], depth: f32) -> Result<Mesh, InvalidMesh> {
     let mut outline = outline.to_vec();
     outline.dedup();

@@ -22,6 +22,35 @@
 //! assert_eq!(antumbra_gpu::read_texture(&device, &queue, &target)?.len(), 64 * 36 * 4);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Bounced light
+//!
+//! [`Options::lighting`] chooses among direct light, real-time bounces and path tracing. A path-traced picture is the mean of
+//! several frames of one moment:
+//!
+//! ```
+//! # use antumbra_frame::{Lighting, Options, Renderer, Settings, antumbra_data::FrameData};
+//! # let antumbra_gpu::Gpu { device, queue, .. } = antumbra_gpu::Gpu::open(None)?;
+//! # let (mut renderer, mut frame) = (Renderer::new(&device, &queue, Settings::default())?, FrameData::default());
+//! # let target = renderer.create_target([64, 36])?;
+//! let mut options = Options::default();
+//! (options.lighting, options.path.samples) = (Lighting::Path, 4);
+//! renderer.render(&frame, &target, &options)?;
+//!
+//! frame.writes.clear();
+//! options.accumulate = true;
+//! assert_eq!(renderer.render(&frame, &target, &options)?.path_samples, 8);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Where to go next
+//!
+//! | to | see |
+//! | --- | --- |
+//! | draw from several cameras, or get depth, ids and motion | [`Viewport`] and [`Output`] |
+//! | shade with your own WGSL or textures | [`Renderer::set_material_hook`] and [`Renderer::set_texture`] |
+//! | edit SDFs while they are shown | [`SdfForm::Live`] |
+//! | recover from a failure | [`RenderError`] |
 
 mod casters;
 mod check;

@@ -9,7 +9,9 @@ use crate::FileError;
 /// Writes a whole file or nothing: an interrupt or a full disk leaves the old one as it was. On Linux the new file has
 /// no name until it is whole, so a process that is killed meanwhile leaves nothing behind.
 ///
-/// It fails if the file's folder cannot be written to, or the disk is full. A pipe whose reader has gone is no error.
+/// # Errors
+///
+/// If the file's folder cannot be written to, or the disk is full. A pipe whose reader has gone is no error.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     // A pipe or a device is written to, and never replaced. Nor is the file that `/dev/stdout` may stand for.
     let is_stream = path

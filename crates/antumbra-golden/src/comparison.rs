@@ -38,7 +38,11 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Compares two pictures. It fails if their sizes differ.
+    /// Compares two pictures.
+    ///
+    /// # Errors
+    ///
+    /// If their sizes differ.
     pub fn of(expected: &RgbaImage, actual: &RgbaImage) -> Result<Self, SizeMismatch> {
         let pairs = expected.pixels().zip(actual.pixels());
         let steps = pairs.map(|(a, b)| (0..4).map(|channel| a[channel].abs_diff(b[channel])).fold(0, u8::max));

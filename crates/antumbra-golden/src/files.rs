@@ -19,9 +19,13 @@ impl FileError {
     }
 }
 
-/// A PNG or JPEG file, whatever its name, as 8-bit RGBA. It fails if the file cannot be read as an image.
+/// A PNG or JPEG file, whatever its name, as 8-bit RGBA.
 ///
 /// It clips an HDR file at 1, so compare those with [`Outcome::of_files`](crate::Outcome::of_files).
+///
+/// # Errors
+///
+/// If the file cannot be read as an image.
 pub fn read_image(path: &Path) -> Result<RgbaImage, FileError> {
     decode(path).map(DynamicImage::into_rgba8)
 }

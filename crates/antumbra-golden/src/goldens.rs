@@ -40,7 +40,11 @@ impl Goldens {
     /// The name of the settings file in the folder. It is optional.
     pub const SETTINGS_FILE: &str = Settings::FILE;
 
-    /// Reads the folder's settings, and fails if they are unreadable or invalid. The folder need not exist yet.
+    /// Reads the folder's settings. The folder need not exist yet.
+    ///
+    /// # Errors
+    ///
+    /// If the settings are unreadable or invalid.
     pub fn open(folder: &Path, origin: Origin) -> Result<Self, FileError> {
         let settings = Settings::read(&folder.join(Settings::FILE))?;
         Ok(Self { settings, folder: folder.join(&origin.class), origin, is_borrowed: false })
@@ -48,6 +52,10 @@ impl Goldens {
 
     /// The same with the goldens of another `class`, for an origin that has none of its own. A picture then passes if its
     /// mean FLIP error is at most 0.04, and at most 0.3 in every block of 32×32 pixels. FLIP does not see alpha.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open).
     pub fn open_borrowed(folder: &Path, origin: Origin, class: &str) -> Result<Self, FileError> {
         Ok(Self { folder: folder.join(class), is_borrowed: true, ..Self::open(folder, origin)? })
     }
@@ -64,7 +72,9 @@ impl Goldens {
 
     /// What the scene's golden was drawn with. It is empty if nothing was recorded, or if the golden is gone.
     ///
-    /// It fails if the record is unreadable or invalid.
+    /// # Errors
+    ///
+    /// If the record is unreadable or invalid.
     pub fn view(&self, scene: &str) -> Result<RecordedView, FileError> {
         if self.path_of(scene).exists() {
             RecordedView::read(&self.view_path(scene))
@@ -75,7 +85,9 @@ impl Goldens {
 
     /// Records what the scene's golden was drawn with. An empty view removes the record.
     ///
-    /// It fails if the goldens are borrowed, or cannot be written.
+    /// # Errors
+    ///
+    /// If the goldens are borrowed, or cannot be written.
     pub fn record_view(&self, scene: &str, view: RecordedView) -> Result<(), FileError> {
         let path = self.view_path(scene);
         self.prepare_to_write(&path)?;
@@ -95,7 +107,9 @@ impl Goldens {
 
     /// Makes the picture that failed the new golden. One that passed is left alone, so that noise never reaches a commit.
     ///
-    /// It fails if the goldens are borrowed, or cannot be written.
+    /// # Errors
+    ///
+    /// If the goldens are borrowed, or cannot be written.
     pub fn bless(&self, outcome: &Outcome) -> Result<(), FileError> {
         let Some(actual) = outcome.actual.as_ref().filter(|_| !outcome.passed) else { return Ok(()) };
         let path = self.path_of(&outcome.name);

@@ -12,6 +12,25 @@
 //! assert!(!Comparison::of(&expected, &actual)?.is_within(Tolerance::default()));
 //! # Ok::<(), antumbra_golden::SizeMismatch>(())
 //! ```
+//!
+//! # A folder of goldens
+//!
+//! [`Goldens`] keeps a picture for each scene and each class of adapter, with the tolerances of its `settings.ron`. A check
+//! gives an [`Outcome`]. Once a person has looked at a failure, blessing makes that picture the golden.
+//!
+//! ```
+//! # use antumbra_golden::{Goldens, Origin, html_report, image::RgbaImage};
+//! # let (folder, picture) = (tempfile::tempdir()?, RgbaImage::new(64, 36));
+//! let goldens = Goldens::open(folder.path(), Origin::new("lavapipe", "Mesa 26.2.3", "compute"))?;
+//! let missing = goldens.check("garden", picture.clone());
+//! assert!(!missing.passed);
+//! goldens.bless(&missing)?;
+//! assert!(goldens.check("garden", picture).passed);
+//!
+//! // One file, with each failure's pictures in it. `junit_report` serves a CI service.
+//! assert!(html_report(&[missing]).contains("garden"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod atomic;
 mod comparison;

@@ -31,7 +31,9 @@ impl Outcome {
     /// Compares two image files. EXR and Radiance files are compared as radiance, where a step is a 255th of the value.
     /// One of those never equals a PNG or a JPEG.
     ///
-    /// It is an error if a file cannot be read as an image.
+    /// # Errors
+    ///
+    /// If a file cannot be read as an image.
     pub fn of_files(name: &str, expected: &Path, actual: &Path, tolerance: Tolerance) -> Result<Self, FileError> {
         let pictures = [decode(expected)?, decode(actual)?];
         let is_hdr = |picture| matches!(picture, &DynamicImage::ImageRgb32F(_) | &DynamicImage::ImageRgba32F(_));

@@ -54,7 +54,9 @@ impl Gpu {
     /// Opens the best of the [`adapters`] whose name or [class](adapter_class) contains `name`, in any case. Without a
     /// name, `WGPU_ADAPTER_NAME` serves as one.
     ///
-    /// It fails if there is no such adapter, if that lacks a feature or a limit of the floor, or if its driver refuses.
+    /// # Errors
+    ///
+    /// If there is no such adapter, if that lacks a feature or a limit of the floor, or if its driver refuses.
     pub fn open(name: Option<&str>) -> Result<Self, OpenError> {
         let name = name.map(str::to_owned).or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok()).unwrap_or_default();
         let (instance, adapters) = enumerate();

@@ -31,7 +31,11 @@ pub enum GpuError {
 }
 
 impl GpuError {
-    /// Fails with [`PastLimit`](Self::PastLimit) if `requested` is more than `maximum`.
+    /// Holds a count to its limit.
+    ///
+    /// # Errors
+    ///
+    /// [`PastLimit`](Self::PastLimit), if `requested` is more than `maximum`.
     pub fn check_limit(what: impl std::fmt::Display, requested: u64, maximum: u64) -> Result<(), Self> {
         if requested > maximum { Err(Self::PastLimit { what: what.to_string(), requested, maximum }) } else { Ok(()) }
     }
@@ -39,6 +43,10 @@ impl GpuError {
 
 /// Runs `work`, and returns as an error whatever wgpu raised on this thread meanwhile. The device's own error handler,
 /// which belongs to whoever made the device, is left alone.
+///
+/// # Errors
+///
+/// If `work` fails, or wgpu finds a call invalid, runs out of memory or loses the device.
 pub fn catch<T, E: From<GpuError>>(device: &Device, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     match scoped(device, work) {
         (result @ Ok(_), None) => result,
@@ -61,7 +69,11 @@ fn scoped<T>(device: &Device, work: impl FnOnce() -> T) -> (T, Option<wgpu::Erro
     (result, [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())).into_iter().flatten().next())
 }
 
-/// Fails if the device has been lost. Work that makes no new resource meets no error of its own then.
+/// Asks after the device. Work that makes no new resource meets no error of its own on a lost one.
+///
+/// # Errors
+///
+/// If the device has been lost.
 pub fn check_alive(device: &Device) -> Result<(), GpuError> {
     if is_lost(device) { Err(GpuError::Lost) } else { Ok(()) }
 }
@@ -78,6 +90,10 @@ fn is_lost(device: &Device) -> bool {
 }
 
 /// Blocks until the GPU has finished `submission`, or all that was submitted.
+///
+/// # Errors
+///
+/// If the device is lost meanwhile.
 pub fn wait(device: &Device, submission: Option<SubmissionIndex>) -> Result<(), GpuError> {
     // `poll` reports a lost device by panicking.
     let poll = || device.poll(PollType::Wait { submission_index: submission, timeout: None });

@@ -39,6 +39,10 @@ impl GrowingBuffer {
 
     /// Makes room for `bytes`. The old contents are copied at once, so commands that were recorded but not yet
     /// submitted must not write to this buffer.
+    ///
+    /// # Errors
+    ///
+    /// If the buffer would outgrow the device's limits, or the device fails.
     pub fn reserve(&mut self, bytes: u64) -> Result<(), GpuError> {
         if bytes <= self.buffer.size() {
             return Ok(());
@@ -56,6 +60,10 @@ impl GrowingBuffer {
     }
 
     /// Writes `items` from the index `first` onward, growing if need be. Returns the bytes uploaded.
+    ///
+    /// # Errors
+    ///
+    /// If the buffer would outgrow the device's limits, or the device fails.
     pub fn write<T: bytemuck::NoUninit>(&mut self, first: usize, items: &[T]) -> Result<u64, GpuError> {
         let (offset, bytes) = ((first * size_of::<T>()) as u64, size_of_val(items) as u64);
         if bytes > 0 {

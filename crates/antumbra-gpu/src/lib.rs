@@ -11,6 +11,26 @@
 //! assert_eq!(read_buffer::<u32>(&device, &queue, pool.buffer())?[place.start as usize], 7);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Failures as values
+//!
+//! wgpu reports a failure to the device's handler, which panics by default. [`catch`] returns it to you instead, and leaves the
+//! handler alone.
+//!
+//! ```
+//! # use antumbra_gpu::{GpuError, catch};
+//! # let antumbra_gpu::Gpu { device, queue, .. } = antumbra_gpu::Gpu::open(None)?;
+//! let too_large = wgpu::BufferDescriptor {
+//!     label: None,
+//!     size: device.limits().max_buffer_size + 4,
+//!     usage: wgpu::BufferUsages::STORAGE,
+//!     mapped_at_creation: false,
+//! };
+//! assert!(catch(&device, || Ok::<_, GpuError>(device.create_buffer(&too_large))).is_err());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! For a device of your own, ask for [`FLOOR`] and the adapter's limits. [`gaps`] names what an adapter lacks.
 
 mod adapter;
 mod error;

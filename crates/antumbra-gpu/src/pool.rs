@@ -49,12 +49,20 @@ impl<T: bytemuck::NoUninit> Pool<T> {
     }
 
     /// Grows once, ahead of arrays that hold `count` items in all.
+    ///
+    /// # Errors
+    ///
+    /// If the buffer would outgrow the device's limits, or the device fails.
     pub fn reserve(&mut self, count: usize) -> Result<(), GpuError> {
         let free: usize = self.space.holes.iter().map(Range::len).sum();
         self.buffer.reserve((self.space.end as usize + count.saturating_sub(free)) as u64 * size_of::<T>() as u64)
     }
 
     /// Sets aside the indices for `count` items.
+    ///
+    /// # Errors
+    ///
+    /// If the buffer would outgrow the device's limits, or the device fails.
     pub fn allocate(&mut self, count: usize) -> Result<Range<u32>, GpuError> {
         let start = self.space.first_fit(count);
         let end = u64::from(start) + count as u64;
@@ -65,11 +73,19 @@ impl<T: bytemuck::NoUninit> Pool<T> {
     }
 
     /// Uploads `items` to indices that were [set aside](Self::allocate). Returns the bytes uploaded.
+    ///
+    /// # Errors
+    ///
+    /// If the buffer would outgrow the device's limits, or the device fails.
     pub fn write(&mut self, first: u32, items: &[T]) -> Result<u64, GpuError> {
         self.buffer.write(first as usize, items)
     }
 
     /// Uploads `items`, and returns their indices.
+    ///
+    /// # Errors
+    ///
+    /// If the buffer would outgrow the device's limits, or the device fails.
     pub fn insert(&mut self, items: &[T]) -> Result<Range<u32>, GpuError> {
         let range = self.allocate(items.len())?;
         self.write(range.start, items)?;

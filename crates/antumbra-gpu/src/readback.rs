@@ -8,6 +8,10 @@ use crate::{GpuError, buffer_with, catch, wait};
 const END_MARK: &[u8; 4] = b"done";
 
 /// Waits for the GPU, and returns the whole of a buffer that has `COPY_SRC`.
+///
+/// # Errors
+///
+/// If it cannot be copied from, or the device fails.
 pub fn read_buffer<T: bytemuck::Pod>(device: &Device, queue: &Queue, buffer: &Buffer) -> Result<Vec<T>, GpuError> {
     let copy = |encoder: &mut CommandEncoder, to: &Buffer| encoder.copy_buffer_to_buffer(buffer, 0, to, 0, None);
     Staged::submit(device, queue, buffer.size(), copy)?
@@ -15,6 +19,10 @@ pub fn read_buffer<T: bytemuck::Pod>(device: &Device, queue: &Queue, buffer: &Bu
 }
 
 /// Waits for the GPU, and returns the texels of a 2D colour texture that has `COPY_SRC`, with no padding between rows.
+///
+/// # Errors
+///
+/// If it cannot be copied from, or the device fails.
 pub fn read_texture(device: &Device, queue: &Queue, texture: &Texture) -> Result<Vec<u8>, GpuError> {
     Readback::start(device, queue, texture)?.finish()
 }

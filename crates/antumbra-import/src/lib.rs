@@ -16,6 +16,30 @@
 //! assert_eq!(scene.stage.prepare().writes[0].1.pose.position().to_array(), [1.0, 1.0, 0.0]);
 //! # Ok::<(), antumbra_import::ImportError>(())
 //! ```
+//!
+//! [`Importer::open`] does the same for a file on the disk. A [`Scene`] is a whole world, with a camera and lights. To add a
+//! model to a world that you already have, load it as a [`LoadedModel`].
+//!
+//! # Flaws
+//!
+//! A flaw in one part of a file, such as a missing image, leaves the rest to be drawn, and is listed among the
+//! [warnings](Scene::warnings). A [strict](Importer::strict) importer refuses the file.
+//!
+//! ```
+//! # use antumbra_import::Importer;
+//! let text = r#"(version: 1, textures: { "wood": (file: "gone.png") })"#;
+//! let read = |path: &std::path::Path| match path.ends_with("room.ron") {
+//!     true => Ok(text.into()),
+//!     false => Err(std::io::ErrorKind::NotFound.into()),
+//! };
+//! let mut importer = Importer::default();
+//! let scene = importer.open_with("room.ron".as_ref(), &read)?;
+//! assert!(scene.warnings.iter().any(|warning| warning.to_string().contains("gone.png")));
+//!
+//! importer.strict = true;
+//! assert!(importer.open_with("room.ron".as_ref(), &read).is_err());
+//! # Ok::<(), antumbra_import::ImportError>(())
+//! ```
 
 mod blob_tree;
 mod budget;

@@ -21,6 +21,31 @@
 //! assert!(wgsl.contains("fn necklace_distance(") && wgsl.contains("// bead"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # A mesh to print
+//!
+//! [`Node::mesh_within`] keeps sharp edges, and spends triangles only where the surface curves. Here two plates meet in a
+//! fillet of 4 mm, and the mesh is held to 0.05 mm.
+//!
+//! ```
+//! # use antumbra_sdf::{Blend, Join, Node, Shape, glam::Vec3};
+//! let plate = |size: Vec3| Node::shape(Shape::Box { size, round: 0.0 }).translated(size / 2.0);
+//! let [foot, back] = [Vec3::new(0.06, 0.005, 0.03), Vec3::new(0.005, 0.04, 0.03)].map(plate);
+//! let mesh = foot.joined(Join::Union, Blend::Fillet(0.004), back).mesh_within(0.000_05, 64)?;
+//! assert!(mesh.triangles.len() < 2000);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Editing without a new pipeline
+//!
+//! A [`Program`]'s text depends only on its trees' structure. Their sizes and places are [numbers](Program::numbers), which
+//! your shader reads from a buffer.
+//!
+//! ```
+//! # use antumbra_sdf::{Compiler, Node, Shape};
+//! let [small, large] = [0.5, 2.0].map(|radius| Compiler::default().compile([&Node::shape(Shape::Sphere { radius })]));
+//! assert!(small.wgsl() == large.wgsl() && small.numbers() != large.numbers());
+//! ```
 
 mod blob;
 mod bounds;

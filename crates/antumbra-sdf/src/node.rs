@@ -88,6 +88,10 @@ impl Node {
     pub const MAX_TRIED: usize = 1 << 14;
 
     /// The first fault in the tree's numbers or its size, with the name of the nearest node that has one.
+    ///
+    /// # Errors
+    ///
+    /// If a number is not finite or is out of its range, or the tree is past a limit.
     pub fn validate(&self) -> Result<(), InvalidTree> {
         self.facts.fault.as_deref().cloned().map_or(Ok(()), Err)
     }

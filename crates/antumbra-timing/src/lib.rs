@@ -19,6 +19,15 @@
 //! assert!(times.milliseconds("blur").is_some());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # In a frame loop
+//!
+//! 1. Give each pass the writes of [`Timer::compute_pass`] or [`Timer::render_pass`].
+//! 2. Hand a build's command buffer to [`Timer::bracket`], and submit the three that come back in its place.
+//! 3. Call [`Timer::end_frame`] on the frame's last encoder.
+//! 4. Ask for [`Timer::finished`] until it gives `None`. [`chrome_trace`] turns those frames into a file for Perfetto.
+//!
+//! `examples/tlas_build.rs` does all four.
 
 mod frame_times;
 mod marker;

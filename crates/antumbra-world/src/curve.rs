@@ -45,6 +45,10 @@ pub enum InvalidCurve {
 
 impl Curve {
     /// From the keys' times in seconds, and each key's numbers, one key after another.
+    ///
+    /// # Errors
+    ///
+    /// If there is no key, a number is not finite, the times run backward, or the numbers do not fit the keys.
     pub fn new(interpolation: Interpolation, times: &[f32], values: &[f32]) -> Result<Self, InvalidCurve> {
         if !times.iter().chain(values).all(|number| number.is_finite()) {
             return Err(InvalidCurve::NotFinite);

@@ -20,6 +20,31 @@
 //! assert!(ball.moving && ball.pose.position().x == 2.5);
 //! # Ok::<(), antumbra_data::InvalidMesh>(())
 //! ```
+//!
+//! # A game's loop
+//!
+//! Each frame advances the stage to the wall clock's time, and hands [`Stage::prepare`]'s result to a renderer. Only what has
+//! changed is listed, so a thing that stands still is written once.
+//!
+//! ```
+//! # use antumbra_data::{Material, shapes};
+//! # use antumbra_world::{MeshInstance, Stage};
+//! # let mut stage = Stage::default();
+//! # let mesh = stage.assets_mut().meshes.add(shapes::sphere(1.0, 16)?);
+//! # let material = stage.assets_mut().materials.add(Material::default());
+//! let rock = stage.world_mut().spawn(MeshInstance::new(mesh, material)).id();
+//! assert_eq!(stage.prepare().writes.len(), 1);
+//!
+//! stage.advance_to(1.0);
+//! assert!(stage.prepare().writes.is_empty());
+//!
+//! stage.world_mut().despawn(rock);
+//! assert_eq!(stage.prepare().removals.len(), 1);
+//! # Ok::<(), antumbra_data::InvalidMesh>(())
+//! ```
+//!
+//! Entities are placed by a [`Transform`], under any parent. They draw with a [`MeshInstance`] or an [`SdfInstance`], and shine
+//! with a [`Lamp`]. The camera and the sky are in the [`Viewpoint`].
 
 mod animation;
 mod blend;

@@ -12,6 +12,7 @@ mod golden_folders;
 mod golden_views;
 mod goldens;
 mod light;
+mod manual;
 mod models;
 mod paths;
 mod reference_scenes;

@@ -95,7 +95,10 @@ fn a_mesh_for_a_slicer_is_in_millimetres_with_z_up() {
 fn stats_show_the_steps_that_the_cache_and_the_shells_save() {
     let shell = Shell::new();
     let steps = |words: &str| {
-        shell.run(&format!("render {words} --size 64x36 --samples 1 --view depth --stats stats.json"), 0);
+        shell.run(
+            &format!("render {words} --sdf-form code --size 64x36 --samples 1 --view depth --stats stats.json"),
+            0,
+        );
         ["sdf_steps", "sdf_cached_steps"].map(|name| shell.json("stats.json")[name].as_f64().unwrap())
     };
     let [plain, here, ahead] = ["--disable sdf-step-cache", "--enable sdf-step-cache", "--enable sdf-step-cache-ahead"]

@@ -69,6 +69,11 @@ impl SurfaceMesh {
 impl Node {
     /// The surface of a [valid](Self::validate) tree, with `resolution` cells along its longest side. What is thinner than
     /// a cell may be lost. The members of a hard union that have no bounds, such as a floor, are left out.
+    ///
+    /// # Errors
+    ///
+    /// If the resolution is out of range, or the tree has no bounds, holds custom WGSL without a twin, has too many copies
+    /// or lies too far from the origin.
     pub fn mesh(&self, resolution: u32) -> Result<SurfaceMesh, MeshError> {
         Ok(self.lattice(resolution)?.0.mesh(resolution))
     }

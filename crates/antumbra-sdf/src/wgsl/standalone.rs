@@ -34,6 +34,10 @@ impl Node {
     /// fn sdf_surface(p: vec3f) -> SdfSurface              // the distance, and `paint.material`
     /// fn sdf_normal(p: vec3f, radius: f32) -> vec3f
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a WGSL name cannot start with the prefix.
     pub fn to_wgsl(&self, prefix: &str) -> Result<String, InvalidPrefix> {
         let is_allowed = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || it == '_';
         if !prefix.starts_with(|it: char| it.is_ascii_lowercase()) || !prefix.chars().all(is_allowed) {

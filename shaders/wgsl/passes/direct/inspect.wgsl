@@ -1,4 +1,4 @@
-// The views other than `lit`, in pixel of shading.
+// The views other than `lit`, in place of shading.
 #import antumbra::film::{FilmSample, store_film}
 #import antumbra::constants::{ALBEDO_VIEW, DEPTH_VIEW, INSTANCE_VIEW, NORMAL_VIEW, SHADOW_VIEW}
 #import antumbra::frame::{direction_through, frame}
