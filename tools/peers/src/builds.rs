@@ -102,23 +102,23 @@ fn of_driver(gpu: &Gpu, field: &mut Field, frames: usize, timer: &mut Timer) -> 
 
 pub(crate) fn table(gpu: &Gpu, scenes: &[String], size: UVec2, rounds: usize) -> Result<()> {
     let mut timer = Timer::new(&gpu.device, &gpu.queue).ok_or("this adapter has no timestamps")?;
-    let mut rows = [const { Vec::new() }; 9];
+    let mut rows = [const { Vec::new() }; 8];
     for scene in scenes {
         let (mut field, frames) = (Field::open(scene)?, 8 * rounds);
-        let mut aged = field.accel(gpu, Tracer::Compute)?;
-        let both = |field: &Field| Ok([cpu_ms(gpu, &mut aged, field)?, gpu_ms(gpu, &mut aged, field, &mut timer)?]);
+        let mut moving = field.accel(gpu, Tracer::Compute)?;
+        let both = |field: &Field| Ok([cpu_ms(gpu, &mut moving, field)?, gpu_ms(gpu, &mut moving, field, &mut timer)?]);
         let [cpu, on_gpu] = over_a_minute(&mut field, frames, both)?;
         let (driver, queries) = of_driver(gpu, &mut Field::open(scene)?, frames, &mut timer)?;
 
-        let (movers, fresh) = (field.movers.len(), field.accel(gpu, Tracer::Compute)?);
-        let rays = Rays::new(Kind::Shadow, &field, gpu, &mut aged, size)?;
+        let movers = field.movers.len();
+        let rays = Rays::new(Kind::Shadow, &field, gpu, &mut moving, size)?;
         let contender = |mut accel: Accel| Ok(Box::new(Kernel::new(gpu, &mut accel, &rays)?) as Box<dyn Contender>);
-        let contenders = [aged, fresh, field.frozen_accel(gpu, Tracer::Compute)?].into_iter().map(contender);
+        let contenders = [moving, field.frozen_accel(gpu, Tracer::Compute)?].into_iter().map(contender);
         let traced = race(&mut contenders.collect::<Result<Vec<_>>>()?, rounds)?;
 
-        let [aged, fresh, sah] = [0, 1, 2].map(|index| Some(traced[index]));
+        let [morton, sah] = [0, 1].map(|index| Some(traced[index]));
         let times =
-            [Some(cpu), Some(on_gpu), Some(driver), aged, fresh, sah, queries.map(|it| it[0]), queries.map(|it| it[1])];
+            [Some(cpu), Some(on_gpu), Some(driver), morton, sah, queries.map(|it| it[0]), queries.map(|it| it[1])];
         rows[0].push(movers.to_string());
         rows[1..].iter_mut().zip(times).for_each(|(row, ms)| row.extend(ms.map(|ms| format!("{ms:.3}"))));
     }
@@ -128,8 +128,7 @@ pub(crate) fn table(gpu: &Gpu, scenes: &[String], size: UVec2, rounds: usize) ->
         "compute tracer's build, CPU",
         "compute tracer's build, GPU",
         "driver's build, GPU",
-        "rays after a minute of motion",
-        "rays with a fresh tree",
+        "shadow rays",
         "rays with the movers made static",
         "ray-query tracer's build, CPU",
         "the bare wgpu calls, CPU",

@@ -68,7 +68,12 @@ enum Table {
     /// What an engine asks for: a crowd of skins, a million movers from a shader, and rays in a tree that has been edited
     Engine,
     /// From a model to a 1280×720 PNG: Antumbra, F3D and Blender
-    Commands { model: PathBuf },
+    Commands {
+        model: PathBuf,
+        /// Where their pictures are left
+        #[arg(long, default_value = "target/peers")]
+        pictures: PathBuf,
+    },
     /// Path tracing: the time to an equal error, beside Mitsuba or Cycles
     Light(light::Arguments),
     /// Real-time lighting: its error against the path tracer, how soon it follows a change, and its flicker
@@ -115,7 +120,7 @@ fn print_table(Arguments { table, adapter, size, rounds }: &Arguments) -> Result
         Table::Rays { scenes, kinds } => rays::table(&gpu, scenes, kinds, *size, rounds),
         Table::Builds { scenes } => builds::table(&gpu, scenes, *size, rounds),
         Table::Engine => engine::table(&gpu, *size, rounds),
-        Table::Commands { model } => commands::table(model, rounds, &info.name),
+        Table::Commands { model, pictures } => commands::table(model, pictures, rounds, &info.name),
         Table::Light(arguments) => light::table(&gpu, arguments, *size),
         Table::Realtime { scenes, samples } => realtime::table(&gpu, scenes, *size, *samples),
         Table::Sdfs { tree } => sdfs::table(&gpu, tree, *size, rounds),
