@@ -144,23 +144,26 @@ fn with_a_stray(gpu: &Gpu, size: UVec2, rounds: usize) -> Result<Vec<f64>> {
 
 /// The renderer's `shadow_mask`, at the end of a flight and in a renderer that starts there.
 fn after_streaming(gpu: &Gpu, size: UVec2, rounds: usize) -> Result<[f64; 2]> {
-    let (mut stage, mut settings, options) = (open_scene("flight")?.stage, Settings::default(), Options::default());
+    let (mut settings, options) = (Settings::default(), Options::default());
     (settings.tracer, settings.timing) = (Some(Tracer::Compute), true);
-    let mut fly = |frames: std::ops::Range<u32>| -> Result<f64> {
-        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, settings)?;
-        let target = renderer.create_target(size.into())?;
-        stage.resend();
+    let fly = |frames: std::ops::Range<u32>| -> Result<_> {
+        let (mut stage, mut renderer) =
+            (open_scene("flight")?.stage, Renderer::new(&gpu.device, &gpu.queue, settings)?);
         for frame in frames {
             stage.seek(f64::from(frame) / 60.0);
             renderer.skip(stage.prepare(), &options)?;
         }
-        let time = |_| {
-            renderer.render(stage.prepare(), &target, &options)?;
+        Ok((renderer.create_target(size.into())?, stage, renderer, Vec::new()))
+    };
+    // They take turns, because a GPU that has been idle is slow for a while.
+    let mut both = [fly(0..600)?, fly(599..600)?];
+    for _ in 0..rounds {
+        for (target, stage, renderer, all) in &mut both {
+            renderer.render(stage.prepare(), target, &options)?;
             antumbra_gpu::wait(&gpu.device, None)?;
             let times = std::iter::from_fn(|| renderer.finished_times()).last();
-            Ok(times.and_then(|times| times.milliseconds("shadow_mask")).unwrap_or(f64::NAN))
-        };
-        Ok(median((0..rounds).map(time).collect::<Result<_>>()?))
-    };
-    Ok([fly(0..600)?, fly(599..600)?])
+            all.push(times.and_then(|times| times.milliseconds("shadow_mask")).unwrap_or(f64::NAN));
+        }
+    }
+    Ok(both.map(|(.., all)| median(all)))
 }

@@ -16,6 +16,8 @@ use crate::scene::Scene;
 /// Past this many balls or runs of triangles, neighbours share one. That adds noise, and no bias.
 const MOST_BALLS: usize = 1024;
 const MOST_RUNS: usize = 16_384;
+/// In real time the tree is built in each frame that moves the eye, at about a microsecond a leaf.
+const MOST_REALTIME_RUNS: usize = 512;
 /// Direct lighting weighs up to this many balls one by one, which gives the least noise. More go in a tree.
 const FEW_BALLS: usize = 16;
 
@@ -104,7 +106,8 @@ impl Emitters {
         if is_path {
             leaves.extend(lights.lamps());
             self.counts.sized_lamps = lights.lamps().filter(Leaf::has_size).count() as u32;
-            runs = self.place_runs(scene, eye, &mut leaves);
+            let most = if options.is_realtime() { MOST_REALTIME_RUNS } else { MOST_RUNS };
+            runs = self.place_runs(scene, eye, most, &mut leaves);
         }
         (self.counts.leaves, self.counts.runs) = (leaves.len() as u32, runs.len() as u32);
         if (&leaves, &runs) == (&self.built_from.0, &self.built_from.1) {
@@ -168,7 +171,7 @@ impl Emitters {
     }
 
     /// Adds a leaf for each.
-    fn place_runs(&mut self, scene: &Scene, eye: DVec3, leaves: &mut Vec<Leaf>) -> Vec<EmissiveRun> {
+    fn place_runs(&mut self, scene: &Scene, eye: DVec3, most: usize, leaves: &mut Vec<Leaf>) -> Vec<EmissiveRun> {
         let assets = &scene.assets;
         let found = scene.glowing_instances().filter_map(|(slot, instance)| {
             Some((slot, instance, assets.meshes.get(instance.mesh)?, assets.materials.get(instance.material)?))
@@ -180,7 +183,7 @@ impl Emitters {
         };
         let length = (0..31)
             .map(|power| 1 << power)
-            .find(|&length| runs_of(length) <= MOST_RUNS + instances.len())
+            .find(|&length| runs_of(length) <= most + instances.len())
             .unwrap_or(1 << 31);
         self.runs_by_mesh.retain(|(.., known_length), _| *known_length == length);
         let mut placed = Vec::new();
