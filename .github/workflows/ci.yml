@@ -30,6 +30,28 @@ jobs:
           path: target/tmp/golden-report*.html
           if-no-files-found: ignore
 
+  public-api:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: obi1kenobi/cargo-semver-checks-action@v2
+        with:
+          baseline-rev: 1475be3
+          release-type: minor
+
+  examples:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install stable --profile minimal --component clippy && rustup default stable
+      - uses: mamba-org/setup-micromamba@v2
+      - run: cargo clippy --locked --manifest-path tools/examples/bevy/Cargo.toml --target-dir target/bevy -- --deny warnings
+      - run: tools/examples/bevy/run
+      - run: tools/examples/web/run
+
   # These draw on the adapter that the runner has.
   test:
     strategy:

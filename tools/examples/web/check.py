@@ -1,6 +1,6 @@
 """Serves the built page on this machine, shows two moments of it in Chromium, and checks their pixels.
 
-    check.py FOLDER    the pictures are left there, as 0.png and 1.png
+check.py FOLDER    the pictures are left there, as 0.png and 1.png
 """
 
 import functools
@@ -25,7 +25,7 @@ FLAGS = (
 def color_at(picture: Image.Image, x: float, y: float, z: float) -> bytes:
     """Of a point in the world. A metre is 64 pixels."""
     column, row = round(320 + 64 * x), round(240 - 64 * (y - z) * math.sqrt(0.5))
-    return picture.crop((column, row, column + 1, row + 1)).convert("RGB").tobytes()
+    return bytes(picture.crop((column, row, column + 1, row + 1)).convert("RGB").tobytes())
 
 
 def faults(start: Image.Image, later: Image.Image) -> list[str]:

@@ -19,6 +19,8 @@ mod rays;
 mod realtime;
 mod referee;
 mod sdfs;
+#[cfg(feature = "fidget")]
+mod solids;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -90,6 +92,9 @@ enum Table {
         /// A blob tree of about a metre, such as molecule.json
         tree: String,
     },
+    /// SDFs on the CPU: evaluating and meshing, beside Fidget
+    #[cfg(feature = "fidget")]
+    Solids,
     /// A frame's cost against instances, movers, lights and pixels, as a table and an SVG
     Plots { output: PathBuf },
 }
@@ -124,6 +129,8 @@ fn print_table(Arguments { table, adapter, size, rounds }: &Arguments) -> Result
         Table::Light(arguments) => light::table(&gpu, arguments, *size),
         Table::Realtime { scenes, samples } => realtime::table(&gpu, scenes, *size, *samples),
         Table::Sdfs { tree } => sdfs::table(&gpu, tree, *size, rounds),
+        #[cfg(feature = "fidget")]
+        Table::Solids => solids::table(rounds),
         Table::Plots { output } => plots::table(output, *size, rounds, &info.name),
     }
 }
