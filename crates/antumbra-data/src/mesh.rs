@@ -74,6 +74,10 @@ pub enum InvalidMesh {
 
 impl Mesh {
     /// Checks and takes the vertices and the triangles.
+    ///
+    /// # Errors
+    ///
+    /// If a vertex holds a number that is not finite, or an index is past the last vertex.
     pub fn new(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Result<Self, InvalidMesh> {
         if let Some(vertex) = vertices.iter().position(|vertex| !vertex.is_finite()) {
             return Err(InvalidMesh::NotFinite(vertex));
@@ -86,6 +90,10 @@ impl Mesh {
     }
 
     /// Bare triangles, from the two buffers that most renderers keep. They are all that a ray needs, and are shaded flat.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new).
     pub fn from_positions(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self, InvalidMesh> {
         Self::new(
             positions.iter().map(|&it| Vertex::new(it.into(), Vec3::ZERO, Vec2::ZERO)).collect(),

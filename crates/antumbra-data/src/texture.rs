@@ -48,6 +48,10 @@ pub struct InvalidTexture {
 
 impl Texture {
     /// A repeating, smoothly filtered texture.
+    ///
+    /// # Errors
+    ///
+    /// If it is empty, or there are not four bytes for each texel.
     pub fn new(size: [u32; 2], texels: Vec<u8>, color_space: ColorSpace) -> Result<Self, InvalidTexture> {
         let [width, height] = size;
         if texels.is_empty() || texels.len() as u128 != u128::from(width) * u128::from(height) * 4 {

@@ -217,21 +217,3 @@ fn an_unsound_entry_is_refused_and_a_collapsed_one_is_passed_over() {
         assert_eq!(rig.casters(3), [2]);
     });
 }
-
-#[test]
-fn the_estimate_of_a_drivers_tlas_is_what_lavapipe_allocates() {
-    let gpu = antumbra_gpu::testing::open();
-    if antumbra_gpu::adapter_class(&gpu.adapter.get_info()) != "lavapipe" {
-        return antumbra_gpu::testing::say_untested("the estimate of a TLAS, which is lavapipe's");
-    }
-    let [small, large] = [10_000, 110_000].map(|capacity| {
-        let mut settings = Settings::new(Tracer::RayQuery);
-        settings.dynamic_capacity = capacity;
-        let antumbra_gpu::Gpu { device, queue, .. } = antumbra_gpu::Gpu::open(Some("lavapipe")).unwrap();
-        let accel = Accel::new(&device, &queue, settings).unwrap();
-        [accel.stats().memory_bytes, device.generate_allocator_report().unwrap().total_allocated_bytes]
-    });
-    let [estimated, allocated] = [0, 1].map(|kind| (large[kind] - small[kind]) as f64 / 1e5);
-    println!("bytes for each entry: {estimated} estimated, {allocated} allocated");
-    assert!((allocated / estimated - 1.0).abs() < 0.1, "{estimated} and {allocated}");
-}

@@ -42,6 +42,10 @@ impl Environment {
     pub const LEVELS: usize = 7;
 
     /// From a [`Panorama`]'s width, height and radiances, top row first. Negative ones count as zero.
+    ///
+    /// # Errors
+    ///
+    /// If the texels do not fill the size, or one is not finite.
     pub fn new([width, height]: [u32; 2], mut texels: Vec<Vec3>) -> Result<Self, InvalidEnvironment> {
         if texels.is_empty() || texels.len() as u64 != u64::from(width) * u64::from(height) {
             return Err(InvalidEnvironment::Size(texels.len()));
