@@ -164,7 +164,7 @@ fn a_setup_that_can_make_no_picture_is_refused() {
         ("camera: (eye: (1, 1, 1), target: (1, 1, 1))", "that differ"),
         ("camera: (eye: (1, 1, 1), target: (0, 0, 0), fov: 180)", "`fov` must"),
         (r#"visibility: "rays""#, r#"["auto", "raster", "traced"]"#),
-        (r#"lighting: "gi""#, r#"["direct", "path"]"#),
+        (r#"lighting: "gi""#, r#"["direct", "realtime", "path"]"#),
         ("accumulate: 0", "nonzero"),
         (r#"lighting: "direct", bounces: 2"#, "does nothing with direct lighting"),
     ] {

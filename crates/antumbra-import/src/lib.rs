@@ -27,7 +27,7 @@
 //!
 //! ```
 //! # use antumbra_import::Importer;
-//! let text = r#"(version: 1, textures: { "wood": (file: "gone.png") })"#;
+//! let text = r#"(version: 1, textures: { "wood": (file: "gone.png") }, materials: { "oak": (color_texture: "wood") })"#;
 //! let read = |path: &std::path::Path| match path.ends_with("room.ron") {
 //!     true => Ok(text.into()),
 //!     false => Err(std::io::ErrorKind::NotFound.into()),

@@ -55,8 +55,8 @@ fn a_material_brings_its_relief_and_a_grid_is_rows_of_rows() {
 fn a_wrong_part_is_refused_at_the_nearest_name() {
     for (sdf, cause) in [
         ("(shape: Box(size: (1, 1, 1), round: 0.6))", "a rounding is more than half"),
-        ("(shape: Plane, smooth: 1)", "a.ron:2:9: `smooth` and `chamfer` are for joins"),
-        ("(union: [(shape: Plane)], smooth: 1, chamfer: 1)", "either `smooth` or `chamfer`"),
+        ("(shape: Plane, smooth: 1)", "a.ron:2:9: `smooth`, `chamfer` and `fillet` are for joins"),
+        ("(union: [(shape: Plane)], smooth: 1, chamfer: 1)", "a join has one of `smooth`, `chamfer` and `fillet`"),
         ("(shape: Plane, union: [])", "has one of `shape`, `wgsl`, `union`"),
         ("(union: [\n(name: \"floor\", shape: Plane, twist: 5)])", "a.ron:3:9: only what has bounds"),
         (r#"(wgsl: (body: "return p.y;"))"#, "if you trust it, give --allow-wgsl"),
