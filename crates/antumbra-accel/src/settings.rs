@@ -79,3 +79,28 @@ impl Settings {
         self.compaction && (self.compaction_on_any_driver || antumbra_gpu::adapter_class(adapter) == "lavapipe")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn adapter(name: &str, backend: Backend) -> AdapterInfo {
+        AdapterInfo { name: name.to_owned(), ..AdapterInfo::new(wgpu::DeviceType::Other, backend) }
+    }
+
+    #[test]
+    fn ray_queries_are_passed_over_on_metal_and_lavapipe() {
+        let best = |name, backend| Tracer::best_on(Tracer::RayQuery.features(), &adapter(name, backend));
+        assert_eq!([best("Apple M3", Backend::Metal), best("llvmpipe", Backend::Vulkan)], [Tracer::Compute; 2]);
+        assert_eq!([best("RTX 4070", Backend::Vulkan), best("RTX 4070", Backend::Dx12)], [Tracer::RayQuery; 2]);
+    }
+
+    #[test]
+    fn only_lavapipe_compacts_unless_any_driver_is_asked_to() {
+        let mut settings = Settings::new(Tracer::RayQuery);
+        let [lavapipe, card] = ["llvmpipe", "RTX 4070"].map(|name| adapter(name, Backend::Vulkan));
+        assert!(settings.compacts_on(&lavapipe) && !settings.compacts_on(&card));
+        settings.compaction_on_any_driver = true;
+        assert!(settings.compacts_on(&card));
+    }
+}

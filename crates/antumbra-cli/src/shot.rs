@@ -46,14 +46,6 @@ pub(crate) struct Shot {
     patience: RefCell<Option<Patience>>,
 }
 
-/// Where a shot's renderer gets the shaders that were compiled before.
-pub(crate) enum Earlier<'a> {
-    None,
-    Done(Box<Renderer>),
-    #[cfg_attr(not(feature = "view"), expect(dead_code))]
-    InUse(&'a Renderer),
-}
-
 /// A way to hand a frame to a renderer.
 type Give = fn(&mut Renderer, &FrameData, &wgpu::Texture, &Options) -> std::result::Result<FrameStats, RenderError>;
 
@@ -70,12 +62,12 @@ pub(crate) struct Measured {
 
 impl Shot {
     pub(crate) fn new(scene: Scene, gpu: &Gpu, asked: &ShotOptions, timing: Timing, format: Format) -> Result<Self> {
-        Self::after(Earlier::None, scene, gpu, asked, timing, format)
+        Self::after(None, scene, gpu, asked, timing, format)
     }
 
-    /// It takes over the shaders that an earlier shot's renderer compiled.
+    /// It shares the shaders that an earlier shot's renderer compiled.
     pub(crate) fn after(
-        earlier: Earlier,
+        earlier: Option<&Renderer>,
         mut scene: Scene,
         gpu: &Gpu,
         asked: &ShotOptions,
@@ -100,9 +92,8 @@ impl Shot {
         asked.studio.set_up(&mut scene, asked)?;
         settings.sdf_form = asked.sdf_form(&options);
         let renderer = match earlier {
-            Earlier::None => Renderer::new(&gpu.device, &gpu.queue, settings),
-            Earlier::Done(renderer) => renderer.renewed(settings),
-            Earlier::InUse(renderer) => renderer.sibling(settings),
+            Some(renderer) => renderer.sibling(settings),
+            None => Renderer::new(&gpu.device, &gpu.queue, settings),
         }?;
         let has_sdfs = scene.stage.assets().sdfs.iter().next().is_some();
         let patience = has_sdfs

@@ -58,17 +58,6 @@ impl Renderer {
     /// # Errors
     ///
     /// As for `new`.
-    pub fn renewed(self, settings: Settings) -> Result<Self> {
-        let mut fresh = Self::new(&self.engine.device, &self.engine.queue, settings)?;
-        fresh.engine.pipelines.inherit(self.engine.pipelines);
-        Ok(fresh)
-    }
-
-    /// The same, while this one stays.
-    ///
-    /// # Errors
-    ///
-    /// As for `new`.
     pub fn sibling(&self, settings: Settings) -> Result<Self> {
         let mut fresh = Self::new(&self.engine.device, &self.engine.queue, settings)?;
         fresh.engine.pipelines.share(&self.engine.pipelines);

@@ -67,6 +67,19 @@ impl Entry {
         Self::NEGATES.map(|flag| if self.0 & flag == 0 { 1.0 } else { -1.0 })
     }
 
+    /// How far an operand's influence carries through any number of such blends, in their sizes.
+    ///
+    /// A smooth join that hands on a share w of a change in its operand has a result that is k (1 − w)² from that operand. So
+    /// over a distance D the share falls to exp(−2.4 D / k) at most. For a fillet the rate is 2, and for a chamfer ln 2. What
+    /// is left after the tail is lost in f32's rounding.
+    fn tail(self) -> f32 {
+        match self.0 & (Self::STARTS | Self::CHAMFERS) {
+            0 => 8.0,
+            Self::CHAMFERS => 24.0,
+            _ => 0.0,
+        }
+    }
+
     fn negated_by(self, sign: f32) -> Self {
         Self(self.0 ^ (Self::NEGATES_RESULT * u32::from(sign < 0.0)))
     }
@@ -110,11 +123,15 @@ impl Blob {
 
     /// The field at `p`, by a list that holds there.
     pub(crate) fn evaluate<C: Carried>(&self, list: &[Entry], p: Vec3) -> (f32, C) {
+        self.fold(list, |operand| operand.evaluate(p))
+    }
+
+    fn fold<C: Carried>(&self, list: &[Entry], mut evaluate: impl FnMut(&Node) -> (f32, C)) -> (f32, C) {
         let (mut running, mut aside) = ((FAR, C::default()), Vec::new());
         for (index, &entry) in list.iter().enumerate() {
             let Step { operator, operand } = &self.steps[entry.step()];
             let later = match operand {
-                Some(node) => node.evaluate(p),
+                Some(node) => evaluate(node),
                 None => std::mem::replace(&mut running, aside.pop().unwrap_or_default()),
             };
             let [of_earlier, of_later, of_result] = entry.signs();
@@ -127,18 +144,45 @@ impl Blob {
         running
     }
 
-    /// Fills `kept` with a list that gives the same field within `radius` of `centre`, and returns the field there.
+    /// Evaluates a list that holds at `centre`, so that it can be pruned around there.
+    pub(crate) fn sample<'a>(&'a self, list: &'a [Entry], centre: Vec3) -> Sample<'a> {
+        let mut fields = Vec::with_capacity(list.len());
+        let (distance, ()) = self.fold(list, |operand| {
+            fields.push(operand.distance(centre));
+            (fields[fields.len() - 1], ())
+        });
+        Sample { blob: self, list, fields, distance }
+    }
+}
+
+/// A list's operands, evaluated at one point.
+pub(crate) struct Sample<'a> {
+    blob: &'a Blob,
+    list: &'a [Entry],
+    fields: Vec<f32>,
+    /// The blob's field there.
+    pub(crate) distance: f32,
+}
+
+impl Sample<'_> {
+    /// A list that gives the same field within `radius` of the point.
     ///
     /// Both sides of a join have a slope of at most 1. So if they differ by more than the blend's size and twice the
     /// radius, the same one wins throughout the ball, untouched.
-    pub(crate) fn prune(&self, list: &[Entry], centre: Vec3, radius: f32, kept: &mut Vec<Entry>) -> f32 {
-        kept.clear();
+    ///
+    /// That rule alone would keep all of a row of beads, as each is close to the one before it. So an operand also counts as
+    /// endlessly far beyond a horizon, where it is farther from 0 than the whole field by more than the longest [tail](Entry::tail).
+    pub(crate) fn pruned(&self, radius: f32) -> Vec<Entry> {
+        let step = |entry: &Entry| &self.blob.steps[entry.step()];
+        let tail = self.list.iter().map(|entry| entry.tail() * step(entry).operator.blend.size()).fold(0.0, f32::max);
+        let horizon = self.distance.abs() + 2.0 * radius + tail;
+        let mut fields = self.fields.iter().map(|&it| if it.abs() > horizon { FAR.copysign(it) } else { it });
         // The running value, and where its entries start.
-        let ((mut running, mut start), mut aside) = ((FAR, 0), Vec::new());
-        for &entry in list {
-            let Step { operator, operand } = &self.steps[entry.step()];
+        let ((mut running, mut start), mut aside, mut kept) = ((FAR, 0), Vec::new(), Vec::new());
+        for &entry in self.list {
+            let Step { operator, operand } = step(&entry);
             let (later, later_start) = match operand {
-                Some(node) => (node.distance(centre), kept.len()),
+                Some(_) => (fields.next().unwrap_or(FAR), kept.len()),
                 None => (running, start),
             };
             if operand.is_none() {
@@ -153,7 +197,7 @@ impl Blob {
                 continue;
             }
             running = of_result * operator.blend.min(a, b);
-            let survivors_sign = if (a - b).abs() <= operator.blend.size() + 2.0 * radius {
+            let survivors_sign = if b.abs() < FAR / 2.0 && (a - b).abs() <= operator.blend.size() + 2.0 * radius {
                 kept.push(entry);
                 continue;
             } else if a < b {
@@ -168,6 +212,6 @@ impl Blob {
                 *last = last.negated_by(survivors_sign * of_result);
             }
         }
-        running
+        kept
     }
 }

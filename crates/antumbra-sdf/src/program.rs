@@ -26,7 +26,7 @@ pub struct Compiler {
     pub prunes_on_gpu: bool,
     /// Whether grids go without their finest level, which takes the longest to prune.
     pub prunes_coarsely: bool,
-    /// The words that all grids share, beside the 2 MiB that a large one starts with. `None` is 64 MiB.
+    /// The words that all grids share, beside the 16 KiB and the whole list that each starts with. `None` is 64 MiB.
     pub grid_words: Option<usize>,
     grids: Vec<KnownGrid>,
 }
@@ -34,9 +34,9 @@ pub struct Compiler {
 #[derive(Debug)]
 struct KnownGrid {
     grid: Arc<Grid>,
-    /// If the CPU pruned it: its words; and its budget, and whether it has bricks.
+    /// If the CPU pruned it: its words; and its budget, and its levels.
     words: Option<Arc<[u32]>>,
-    asked: (usize, bool),
+    asked: (usize, u32),
 }
 
 /// Trees compiled to WGSL, with their numbers kept out of the text.
@@ -125,31 +125,27 @@ impl Compiler {
         }
         // Small grids have a pool of their own, so that they do not starve the large ones.
         let count =
-            |is_large| distinct.iter().filter(|(it, _)| (it.grid.side == 64) == is_large).count().next_power_of_two();
+            |is_large| distinct.iter().filter(|(it, _)| it.grid.is_large() == is_large).count().next_power_of_two();
         let all = self.grid_words.unwrap_or(Self::GRID_WORDS);
         let shares = [all.min(Self::GRID_WORDS) / 4 / count(false), all / count(true)];
-        let (earlier, has_bricks, mut start) = (std::mem::take(&mut self.grids), !self.prunes_coarsely, 0);
+        let (earlier, mut start) = (std::mem::take(&mut self.grids), 0);
         for (PlacedGrid { grid, first, steps, corner }, rows) in distinct {
             rows.into_iter().for_each(|row| program.numbers[row].w = (start / 16) as f32);
             let known = earlier.iter().find(|it| *it.grid == grid);
-            let share = shares[usize::from(grid.side == 64)];
+            let share = shares[usize::from(grid.is_large())];
+            let levels = grid.levels - u32::from(self.prunes_coarsely);
             let grid = known.map_or_else(|| Arc::new(grid), |it| Arc::clone(&it.grid));
             if self.prunes_on_gpu {
-                let length = Pruning::fixed_words(&grid) + share.min(Pruning::words_wanted(&grid));
+                let length = grid.least_words() + share.min(Pruning::words_wanted(&grid));
                 let words = start..start + length.next_multiple_of(16);
                 start = words.end;
-                program.prunings.push(Pruning {
-                    grid: Arc::clone(&grid),
-                    words,
-                    rows: [first, corner, steps],
-                    has_bricks,
-                });
-                self.grids.push(KnownGrid { grid, words: None, asked: (share, has_bricks) });
+                program.prunings.push(Pruning { grid: Arc::clone(&grid), words, rows: [first, corner, steps], levels });
+                self.grids.push(KnownGrid { grid, words: None, asked: (share, levels) });
                 continue;
             }
-            let asked = (grid.least_words() + share, has_bricks);
+            let asked = (grid.least_words() + share, levels);
             let words = known.filter(|it| it.asked == asked).and_then(|it| it.words.clone());
-            let words = words.unwrap_or_else(|| grid.words(asked.0, has_bricks).into());
+            let words = words.unwrap_or_else(|| grid.words(asked.0, levels).into());
             start += words.len();
             program.cells.push(Arc::clone(&words));
             self.grids.push(KnownGrid { grid, words: Some(words), asked });
@@ -200,7 +196,7 @@ impl Program {
     /// fn sdf_prune_cell(job: SdfPruning, thread: u32)
     /// ```
     ///
-    /// The host declares `sdf_numbers`, and for writing `sdf_cells` and `sdf_taken: array<atomic<u32>, 2>`.
+    /// The host declares `sdf_numbers`, and for writing `sdf_cells` and `sdf_taken: array<atomic<u32>, 8>`.
     pub fn pruner_wgsl(&self) -> Option<&str> {
         self.pruner.as_deref()
     }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::cells::Grid;
+use crate::cells::{Grid, TOP_CELLS};
 
-/// Its 64 cells, and two words about its parent.
-const BRICK_WORDS: usize = 130;
+/// The bricks that one dispatch works on at a time, each with 64 threads.
+const BRICKS_AT_ONCE: usize = 1 << 14;
 
 /// One grid that the host fills, with [`Program::pruner_wgsl`](crate::Program::pruner_wgsl).
 ///
@@ -16,41 +16,35 @@ pub struct Pruning {
     pub(crate) words: std::ops::Range<usize>,
     /// The rows that `SdfPruning` names.
     pub(crate) rows: [usize; 3],
-    pub(crate) has_bricks: bool,
+    pub(crate) levels: u32,
 }
 
 impl Pruning {
     /// The words that a grid is given if there is room. The GPU cannot ask for more on the way.
     pub(crate) fn words_wanted(grid: &Grid) -> usize {
         let steps = grid.blob.steps.len();
-        (steps << 14).min(1 << 24) + (steps << 10).min(1 << 27)
+        (steps << 14).min(1 << 24) + (steps << 11).min(1 << 28)
     }
 
     /// The dispatches, in their order: each one's `SdfPruning`, and how many threads it needs.
     pub fn stages(&self) -> impl Iterator<Item = ([u32; 8], u32)> + use<> {
-        let (cells, steps) = (self.grid.side.pow(3) as usize, self.grid.blob.steps.len());
-        let spare = self.words.len() - Self::fixed_words(&self.grid);
-        // A dispatch has at most 65,535 workgroups, each of which may take a brick.
-        let bricks = if self.has_bricks { (spare / 3 / BRICK_WORDS).min(cells).min(u16::MAX.into()) } else { 0 };
-        let ([first, corner, first_step], first_brick) = (self.rows, self.words.len() - bricks * BRICK_WORDS);
-        let stages =
-            [steps, cells / 64, cells, 64 * bricks].into_iter().enumerate().filter(|(_, threads)| *threads > 0);
-        stages.map(move |(stage, threads)| {
-            (
-                [stage, threads, first, corner, first_step, steps, first_brick, bricks].map(|it| it as u32),
-                threads as u32,
-            )
+        let ([first, corner, first_step], steps) = (self.rows, self.grid.blob.steps.len());
+        // Bricks may take half of the room.
+        let (bricks, levels) = ((self.words.len() - self.grid.least_words()) / 128, self.levels as usize);
+        let queue = self.words.len() - 2 * bricks;
+        let threads =
+            [64, TOP_CELLS.min(bricks), BRICKS_AT_ONCE.min(bricks), BRICKS_AT_ONCE.min(bricks)].map(|it| 64 * it);
+        let stages = std::iter::once(steps).chain(threads).take(1 + levels).enumerate();
+        stages.filter(|(_, threads)| *threads > 0).map(move |(stage, threads)| {
+            let most_bricks = if stage == levels { 0 } else { bricks };
+            let job = [stage, threads, first, corner, first_step, steps, queue, most_bricks];
+            (job.map(|it| it as u32), threads as u32)
         })
-    }
-
-    /// Those of the cells, the whole list and the coarse cells.
-    pub(crate) fn fixed_words(grid: &Grid) -> usize {
-        grid.least_words() + 1 + grid.blob.steps.len() + grid.least_words() / 64
     }
 }
 
 impl PartialEq for Pruning {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.grid, &other.grid) && (&self.words, self.has_bricks) == (&other.words, other.has_bricks)
+        Arc::ptr_eq(&self.grid, &other.grid) && (&self.words, self.levels) == (&other.words, other.levels)
     }
 }

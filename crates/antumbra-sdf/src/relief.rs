@@ -2,6 +2,10 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Mat3, UVec3, Vec3};
 
+/// The largest first and second derivatives of value noise, in any direction.
+const HILLS_SLOPE: f32 = 3.0;
+const HILLS_CURVATURE: f32 = 12.0;
+
 /// The pattern of a [`Relief`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
@@ -69,9 +73,22 @@ impl Relief {
             / 2f32.powi(28)
     }
 
-    /// What the field is divided by. Every layer is as steep as the first.
+    /// What the field is divided by: a quarter more than the layers can add to the slope. Each is as steep as the first.
     pub(crate) fn slope(&self) -> f32 {
-        1.0 + self.first_height().abs() / self.width * self.layers as f32 * self.noise.steepness()
+        1.0 + self.first_height().abs() / self.width * self.layers as f32 * (1.25 * self.noise.steepness())
+    }
+
+    /// The most that the surface's height above a point changes in a metre.
+    pub(crate) fn steepest(&self) -> f32 {
+        1.0 + (self.slope() - 1.0) / 1.25
+    }
+
+    /// For the noises that are value noise, or that folded over: what a layer's slope is for each unit of `sdf_hills_slope`, and the
+    /// most that the sum of those slopes changes in a metre.
+    pub(crate) fn local_bounds(&self) -> Option<[f32; 2]> {
+        let scale = self.first_height().abs() / self.width * self.noise.steepness() / HILLS_SLOPE;
+        let curvature = scale / self.width * HILLS_CURVATURE * (2f32.powi(self.layers as i32) - 1.0);
+        matches!(self.noise, Noise::Hills | Noise::Ridges | Noise::Billows).then_some([scale, curvature])
     }
 
     pub(crate) fn fault(&self) -> Option<&'static str> {
@@ -104,15 +121,14 @@ impl Noise {
         }
     }
 
-    /// A quarter above the steepest slope. Value noise reaches 3 between corners of −1 and 1, and Parseval's identity
-    /// caps it at 2√3, which is within that quarter.
+    /// The steepest slope.
     fn steepness(self) -> f32 {
-        1.25 * match self {
-            Self::Hills => 3.0,
-            Self::Ridges | Self::Billows => 6.0,
+        match self {
+            Self::Hills => HILLS_SLOPE,
+            Self::Ridges | Self::Billows => 2.0 * HILLS_SLOPE,
             Self::Pebbles => 4.0 / 0.75,
             Self::Ripples => PI,
-            Self::Strata => TAU + 3.0,
+            Self::Strata => TAU + HILLS_SLOPE,
         }
     }
 }
@@ -141,6 +157,29 @@ fn hills(p: Vec3) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// The noise is a weighted sum of its corners, which lie within ±1. So the most that a derivative can be is the sum of the
+    /// sizes of the weights' derivatives.
+    #[test]
+    fn no_corners_make_value_noise_steeper_or_more_curved_than_its_bounds() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut vector = move || glam::DVec3::from([(); 3].map(|()| random.f64() * 2.0 - 1.0));
+        let (mut slope, mut curvature, h) = (0f64, 0f64, 1e-4);
+        for _ in 0..200_000 {
+            let (p, along) = ((0.5 + 0.6 * vector()).map(|it| it.clamp(h, 1.0 - h)), h * vector().normalize());
+            let derivatives = corners(Vec3::ZERO).map(|(corner, _)| {
+                let weight =
+                    |p: glam::DVec3| (1.0 - (corner.as_dvec3() - p * p * (3.0 - 2.0 * p)).abs()).element_product();
+                let [before, here, after] = [p - along, p, p + along].map(weight);
+                glam::dvec2((after - before) / (2.0 * h), (after - 2.0 * here + before) / (h * h)).abs()
+            });
+            let most: glam::DVec2 = derivatives.sum();
+            (slope, curvature) = (slope.max(most.x), curvature.max(most.y));
+        }
+        for (found, bound) in [(slope, HILLS_SLOPE), (curvature, HILLS_CURVATURE)] {
+            assert!((0.99..=1.0).contains(&(found / f64::from(bound))), "{found} and {bound}");
+        }
+    }
 
     #[test]
     fn the_slope_in_use_is_a_quarter_above_the_steepest_that_a_search_finds() {

@@ -16,8 +16,12 @@ const SDF_FILLETS: u32 = 0x20u;
 
 const SDF_FLAG_BITS: u32 = 6u;
 
-// In place of a list, a cell may have a brick of 4³ finer cells.
-const SDF_BRICK: u32 = 0x80000000u;
+// The lowest bits of a cell's word.
+const SDF_BALL: u32 = 1u;
+
+const SDF_BRICK: u32 = 2u;
+
+const SDF_TOP_CELLS: u32 = 4096u;
 
 fn sdf_negated_if(d: f32, flags: u32, flag: u32) -> f32 {
     return select(d, -d, (flags & flag) != 0u);
@@ -44,33 +48,32 @@ fn sdf_step_surface(earlier: SdfSurface, operand: SdfSurface, k: f32, flags: u32
 struct SdfCell {
     // Where its list starts in `sdf_cells`: the length, then the entries.
     list: u32,
-    // The radius of a ball around the point that holds no surface, or 0 if it is too small to be worth a step.
+    // The radius of a ball around the point that holds no surface, with the field's sign. Near the surface it is 0.
     ball: f32,
-    side: f32,
     index: vec3u,
     is_outside: bool,
 }
 
-// `corner` is the grid's lowest, and where its words start, in sixteens. `sizes` are a cell's, and how many lie along a side.
-fn sdf_cell(p: vec3f, corner: vec4f, sizes: vec4f) -> SdfCell {
+// `corner` is the grid's lowest, and where its words start, in sixteens. `size` is that of a top cell.
+fn sdf_cell(p: vec3f, corner: vec4f, size: vec3f) -> SdfCell {
     let start = 16u * u32(corner.w);
-    let size = sizes.xyz;
-    let side = u32(sizes.w);
     let place = (p - corner.xyz) / size;
-    if any(place < vec3f()) || any(place >= sizes.www) {
-        return SdfCell(start + 2u * side * side * side, 0.0, 1.0, vec3u(), true);
+    var list = start + SDF_TOP_CELLS;
+    if any(place < vec3f()) || any(place >= vec3f(16.0)) {
+        return SdfCell(list, 0.0, vec3u(), true);
     }
     var index = vec3u(place);
+    var word = sdf_cells[start + dot(index, vec3u(1u, 16u, 256u))];
     var fineness = 1.0;
-    var at = start + 2u * dot(index, vec3u(1u, side, side * side));
-    var list = sdf_cells[at + 1u];
-    if list >= SDF_BRICK {
-        index = vec3u(4.0 * place);
-        fineness = 4.0;
-        at = start + list - SDF_BRICK + 2u * dot(index & vec3u(3u), vec3u(1u, 4u, 16u));
-        list = sdf_cells[at + 1u];
+    while word % 4u == SDF_BRICK && fineness < 64.0 {
+        let brick = start + word / 4u;
+        fineness *= 4.0;
+        index = vec3u(place * fineness);
+        word = sdf_cells[brick + dot(index % 4u, vec3u(1u, 4u, 16u))];
+        list = brick + 64u;
     }
-    let d = bitcast<f32>(sdf_cells[at]);
-    let ball = abs(d) - length((place - (vec3f(index) + 0.5) / fineness) * size);
-    return SdfCell(start + list, select(0.0, ball, 2.0 * ball * fineness > length(size)), sign(d), index, false);
+    let d = bitcast<f32>(word);
+    let ball = sign(d) * (abs(d) - length((place - (vec3f(index) + 0.5) / fineness) * size));
+    let is_far = (word & SDF_BALL) != 0u;
+    return SdfCell(select(start + word / 4u, list, is_far), select(0.0, ball, is_far), index, false);
 }

@@ -70,14 +70,15 @@ fn sdf_ring_bound(rows: SdfRows, at: vec4f, level: f32, flags: u32, walk: ptr<fu
     return sdf_stand_in(copy.gap, rows.a, at.w, level, flags);
 }
 
-// The ball that may answer for a pruned chain, or 0 if its cell's list must be run.
+// The ball that may answer for a pruned chain, or 0 if its cell's list must be run. It bounds the field itself, so it needs
+// less of a margin than a box does.
 fn sdf_cell_ball(rows: SdfRows, cell: SdfCell, at: vec4f, flags: u32) -> f32 {
-    var ball = cell.ball * cell.side;
+    var ball = cell.ball;
     if cell.is_outside {
         let gap = length(max(abs(at.xyz - rows.c.xyz) - rows.d.xyz, vec3f()));
         ball = max(gap - rows.e.y * at.w, 0.0);
     }
-    return select(0.0, ball, (flags & SDF_EXPOSED) != 0u && abs(ball) > SDF_MARGIN * at.w);
+    return select(0.0, ball, (flags & SDF_EXPOSED) != 0u && abs(ball) > 4.0 * at.w);
 }
 
 // Its rows are the noise's offset and fineness; then the first layer's height, the layers, the slope and the noise.
@@ -95,9 +96,11 @@ fn sdf_relief(rows: SdfRows, d: f32, p: vec3f) -> f32 {
 // The shell's edge is at twice the reach, so that a ray that grazes it does not crawl.
 fn sdf_shelled_relief(rows: SdfRows, d: f32, at: vec4f, flags: u32) -> f32 {
     let reach = rows.c.x;
-    var ball = select(-SDF_FAR, sdf_shell(d, reach, rows.b.z, at.w), (flags & SDF_EXPOSED) != 0u);
+    let is_exposed = (flags & SDF_EXPOSED) != 0u;
+    var ball = select(-SDF_FAR, sdf_shell(d, reach, rows.b.z, at.w), is_exposed);
     if ball <= reach + at.w {
-        ball = max(ball, sdf_relief(rows, d, at.xyz));
+        let field = sdf_relief(rows, d, at.xyz);
+        ball = max(ball, select(field, sdf_within_shell(field, rows.b.z, rows.c.y, rows.c.y, 0.0, at.w), is_exposed));
     }
     return ball;
 }

@@ -1,9 +1,24 @@
-// Fills a grid of `blob.wgsl` on the GPU, from coarse to fine, with a thread for each cell. It keeps what `Blob::prune` does.
+// Fills a grid of `blob.wgsl` on the GPU, a level at a time, with a thread for each cell. `antumbra-sdf`'s `blob.rs` has the rules.
 //
-// A grid's words are its cells, the whole list, the cells of a grid a quarter as fine, the other lists, and the bricks.
-// The host declares `sdf_cells` for writing, and `sdf_taken: array<atomic<u32>, 2>`, which counts the lists' words and the bricks.
+// After a grid's lists and bricks comes a queue of those bricks, two words each: its place, and the index of the cell that it fills.
+// The host declares `sdf_cells` for writing, and `sdf_taken: array<atomic<u32>, 8>`.
+
+// What `sdf_taken` counts: words; those of long lists again, in 256s; and from there on, each level's bricks.
+const SDF_WORDS: u32 = 0u;
+
+const SDF_LONG_WORDS: u32 = 1u;
+
+// A list this short is run sooner than a brick is looked up.
+const SDF_SHORT: u32 = 2u;
+
+// The last level's bricks are so many that a list must be longer to earn one.
+const SDF_SHORT_AT_LAST: u32 = 6u;
+
+// A cell is near the surface within this many of its radii.
+const SDF_NEAR: f32 = 2.0;
 
 struct SdfPruning {
+    // 0 writes the whole list. Each later one fills a level, and needs the one before it done.
     stage: u32,
     threads: u32,
     // Rows of `sdf_numbers`: the tree's first; and from there the grid's corner, and the chain's first step.
@@ -12,12 +27,10 @@ struct SdfPruning {
     steps: u32,
     step_count: u32,
     // From the grid's first word.
-    first_brick: u32,
+    queue: u32,
+    // 0 at the last level.
     most_bricks: u32,
 }
-
-// Its 64 cells, and then its parent's index and list.
-const SDF_BRICK_WORDS: u32 = 130u;
 
 // A running value, and where its entries start.
 struct SdfGroup {
@@ -25,24 +38,28 @@ struct SdfGroup {
     start: u32,
 }
 
+// The words of `sdf_cells` that a list may be written to.
+struct SdfRoom {
+    first: u32,
+    words: u32,
+}
+
 struct SdfKept {
     distance: f32,
     count: u32,
-    // The room that the list needs on the way.
-    most: u32,
-    // A second walk may start at this entry, with this value, because all before it is dropped.
-    restart: u32,
-    loser: f32,
+    // The room that the list needs on the way. In less, what was written is of no use.
+    words: u32,
+    // The longest tail of any of the blends.
+    tail: f32,
 }
 
-// Walks a list at a cell's centre, from where an `earlier` walk says. Unless `into` is 0, it writes there what it keeps.
-fn sdf_keep(job: SdfPruning, list: u32, centre: vec3f, radius: f32, earlier: SdfKept, into: u32) -> SdfKept {
-    var kept = SdfKept(0.0, 0u, 0u, 0u, 0.0);
-    var running = SdfGroup(earlier.loser, 0u);
+// Walks a list at a cell's centre, and writes what it keeps. An operand beyond the horizon counts as endlessly far.
+fn sdf_keep(job: SdfPruning, list: u32, centre: vec3f, radius: f32, horizon: f32, room: SdfRoom) -> SdfKept {
+    var kept = SdfKept();
+    var running = SdfGroup();
     var depth = 0u;
-    var outermost = 0u;
     let count = sdf_cells[list];
-    for (var index = earlier.restart; index < count; index++) {
+    for (var index = 0u; index < count; index++) {
         var entry = sdf_cells[list + 1u + index];
         let instruction = job.steps + (entry >> SDF_FLAG_BITS);
         let row = sdf_numbers[job.first + instruction];
@@ -52,18 +69,20 @@ fn sdf_keep(job: SdfPruning, list: u32, centre: vec3f, radius: f32, earlier: Sdf
             depth--;
             running = sdf_groups[depth];
         } else {
-            later = SdfGroup(sdf_run_distance(job.first, instruction, 0u, centre, 0.0), kept.count);
+            let field = sdf_run_distance(job.first, instruction, 0u, centre, 0.0);
+            later = SdfGroup(select(field, sign(field) * SDF_FAR, abs(field) > horizon), kept.count);
         }
         let a = sdf_negated_if(running.distance, entry, SDF_NEGATES_EARLIER);
         let b = sdf_negated_if(later.distance, entry, SDF_NEGATES_OPERAND);
         let starts = (entry & SDF_STARTS) != 0u;
         if starts && index > 0u {
-            outermost = select(outermost, index, depth == 0u);
             sdf_groups[depth] = running;
             depth++;
         }
         running = SdfGroup(sdf_step_distance(running.distance, later.distance, row.z, entry), select(running.start, kept.count, starts));
-        var is_kept = starts || abs(a - b) <= row.z + 2.0 * radius;
+        kept.tail = max(kept.tail, select(row.z, 0.0, starts) * select(8.0, 24.0, (entry & SDF_CHAMFERS) != 0u));
+        let is_in_sight = abs(b) < 0.5 * SDF_FAR;
+        var is_kept = starts || (is_in_sight && abs(a - b) <= row.z + 2.0 * radius);
         // Whether the one that is left changes its sign.
         var negates = false;
         if !is_kept {
@@ -71,113 +90,124 @@ fn sdf_keep(job: SdfPruning, list: u32, centre: vec3f, radius: f32, earlier: Sdf
             if a < b {
                 kept.count = later.start;
             } else {
+                kept.words = max(kept.words, select(0u, kept.count, is_group && is_in_sight));
                 let dropped = later.start - running.start;
+                for (var place = later.start; place < min(kept.count, room.words); place++) {
+                    sdf_cells[room.first + place - dropped] = sdf_cells[room.first + place];
+                }
                 kept.count -= dropped;
-                for (var place = running.start; into != 0u && place < kept.count; place++) {
-                    sdf_cells[into + place] = sdf_cells[into + place + dropped];
-                }
-                if depth == 0u {
-                    let loser = sdf_negated_if(SDF_FAR, entry, SDF_NEGATES_EARLIER);
-                    kept = SdfKept(0.0, kept.count, select(0u, kept.most - dropped, is_group), select(index, outermost, is_group), loser);
-                }
                 is_kept = !is_group;
                 entry = (entry >> SDF_FLAG_BITS << SDF_FLAG_BITS) | SDF_STARTS;
             }
         }
-        if is_kept && into != 0u {
-            sdf_cells[into + kept.count] = entry;
+        if is_kept && kept.count < room.words {
+            sdf_cells[room.first + kept.count] = entry;
         }
         kept.count += u32(is_kept);
-        kept.most = max(kept.most, kept.count);
-        if negates && into != 0u {
-            sdf_cells[into + kept.count - 1u] ^= SDF_NEGATES_RESULT;
+        if negates && kept.count <= room.words {
+            sdf_cells[room.first + kept.count - 1u] ^= SDF_NEGATES_RESULT;
         }
     }
-    kept.distance = running.distance;
-    return kept;
+    return SdfKept(running.distance, kept.count, max(kept.words, kept.count), kept.tail);
 }
 
-fn sdf_cell_of(index: u32, side: u32) -> vec3u {
-    return vec3u(index, index / side, index / (side * side)) % side;
+// The place of so many free words, or 0. However many threads ask at once, neither count can wrap.
+fn sdf_allocate(job: SdfPruning, words: u32) -> u32 {
+    let is_full = atomicLoad(&sdf_taken[SDF_WORDS]) >= job.queue;
+    if is_full || (words >= 256u && atomicAdd(&sdf_taken[SDF_LONG_WORDS], words / 256u) >= job.queue / 256u) {
+        return 0u;
+    }
+    let place = atomicAdd(&sdf_taken[SDF_WORDS], words);
+    return select(0u, place, place + words <= job.queue);
 }
 
-// Stage 0 writes the whole list, 1 the coarse cells, 2 the grid's own, and 3 the bricks'. Each needs the one before it done.
+// How many bricks the levels before this one have made.
+fn sdf_bricks_before(level: u32) -> u32 {
+    var bricks = 0u;
+    for (var earlier = 1u; earlier < level; earlier++) {
+        bricks += atomicLoad(&sdf_taken[SDF_LONG_WORDS + earlier]);
+    }
+    return bricks;
+}
+
+// A cell's word. `list` is its parent's, which also serves it if there is no room for its own.
+fn sdf_cell_word(job: SdfPruning, start: u32, cell: vec3u, list: u32) -> u32 {
+    let size = sdf_numbers[job.first + job.corner + 1u].xyz / f32(1u << (2u * job.stage - 2u));
+    let centre = sdf_numbers[job.first + job.corner].xyz + (vec3f(cell) + 0.5) * size;
+    // A little more, as a march may round a point into a neighbouring cell.
+    let radius = 0.501 * length(size);
+    // The cell's own instruction lies just before the steps.
+    let is_exposed = (u32(sdf_numbers[job.first + job.steps - 1u].w) & SDF_EXPOSED) != 0u;
+    var horizon = SDF_FAR;
+    var room = SdfRoom();
+    var is_split = false;
+    // The first walk finds the horizon, and the last one writes. Where memory is dear, one between them finds the least room.
+    for (var walk = 0u; walk < 4u; walk++) {
+        let kept = sdf_keep(job, start + list, centre, radius, horizon, room);
+        let is_near = abs(kept.distance) <= SDF_NEAR * radius;
+        if walk == 0u && is_exposed && !is_near {
+            return bitcast<u32>(kept.distance) | SDF_BALL;
+        }
+        if kept.words <= room.words {
+            sdf_cells[room.first - 1u] = kept.count;
+            break;
+        }
+        if walk == 0u {
+            horizon = abs(kept.distance) + 2.0 * radius + kept.tail;
+            if job.step_count > 4096u && kept.words > 8u {
+                continue;
+            }
+        }
+        is_split = is_near && job.most_bricks > 0u && kept.count > select(SDF_SHORT, SDF_SHORT_AT_LAST, job.stage == 3u);
+        let before = select(1u, 65u, is_split);
+        let place = sdf_allocate(job, before + kept.words);
+        if place == 0u {
+            return list << 2u;
+        }
+        room = SdfRoom(start + place + before, kept.words);
+    }
+    let own = room.first - 1u - start;
+    if is_split {
+        let number = sdf_bricks_before(job.stage) + atomicAdd(&sdf_taken[SDF_LONG_WORDS + job.stage], 1u);
+        if number < job.most_bricks {
+            sdf_cells[start + job.queue + 2u * number] = own - 64u;
+            sdf_cells[start + job.queue + 2u * number + 1u] = cell.x | (cell.y << 10u) | (cell.z << 20u);
+            return ((own - 64u) << 2u) | SDF_BRICK;
+        }
+        atomicSub(&sdf_taken[SDF_LONG_WORDS + job.stage], 1u);
+    }
+    return own << 2u;
+}
+
 fn sdf_prune_cell(job: SdfPruning, thread: u32) {
-    let corner = sdf_numbers[job.first + job.corner];
-    let sizes = sdf_numbers[job.first + job.corner + 1u];
-    let side = u32(sizes.w);
-    let start = 16u * u32(corner.w);
-    let whole = 2u * side * side * side;
-    let coarse = whole + 1u + job.step_count;
-    if thread >= job.threads || (job.stage == 3u && thread / 64u >= atomicLoad(&sdf_taken[1])) {
+    let start = 16u * u32(sdf_numbers[job.first + job.corner].w);
+    if thread >= job.threads {
         return;
     }
     if job.stage == 0u {
         let flags = u32(sdf_numbers[job.first + job.steps + thread].w) % (1u << SDF_FLAG_BITS);
-        sdf_cells[start + whole + 1u + thread] = (thread << SDF_FLAG_BITS) | flags;
+        sdf_cells[start + SDF_TOP_CELLS + 1u + thread] = (thread << SDF_FLAG_BITS) | flags;
         if thread == 0u {
-            sdf_cells[start + whole] = job.step_count;
-            atomicStore(&sdf_taken[0], coarse + whole / 64u);
-            atomicStore(&sdf_taken[1], 0u);
-        }
-        return;
-    }
-    let within = sdf_cell_of(thread, 4u);
-    var cell = sdf_cell_of(thread, side / 4u);
-    var size = 4.0 * sizes.xyz;
-    var place = coarse + 2u * thread;
-    var distance = 0.0;
-    var list = whole;
-    if job.stage == 2u {
-        cell = 4u * sdf_cell_of(thread / 64u, side / 4u) + within;
-        size = sizes.xyz;
-        place = 2u * (cell.x + side * (cell.y + side * cell.z));
-        distance = bitcast<f32>(sdf_cells[start + coarse + thread / 64u * 2u]);
-        list = sdf_cells[start + coarse + thread / 64u * 2u + 1u];
-    } else if job.stage == 3u {
-        let brick = job.first_brick + thread / 64u * SDF_BRICK_WORDS;
-        cell = 4u * sdf_cell_of(sdf_cells[start + brick + 128u], side) + within;
-        size = 0.25 * sizes.xyz;
-        place = brick + thread % 64u * 2u;
-        list = sdf_cells[start + brick + 129u];
-    }
-    // A little more, as a march may round a point into a neighbouring cell.
-    let radius = 0.501 * length(size);
-    if abs(distance) > 8.0 * radius {
-        sdf_cells[start + place] = bitcast<u32>(sign(distance) * (abs(distance) - length((vec3f(within) - 1.5) * size)));
-        sdf_cells[start + place + 1u] = list;
-        return;
-    }
-    // The first walk finds the room that the second needs. The cell's own instruction lies just before the steps.
-    let is_exposed = (u32(sdf_numbers[job.first + job.steps - 1u].w) & SDF_EXPOSED) != 0u;
-    var kept = SdfKept();
-    var into = 0u;
-    loop {
-        kept = sdf_keep(job, start + list, corner.xyz + (vec3f(cell) + 0.5) * size, radius, kept, into);
-        // However many threads ask, the count cannot wrap.
-        if into != 0u || (is_exposed && abs(kept.distance) > 2.0 * radius) || kept.most >= 0x80000000u / job.threads {
-            break;
-        }
-        let own = atomicAdd(&sdf_taken[0], kept.most + 1u);
-        if own + kept.most >= job.first_brick {
-            break;
-        }
-        into = start + own + 1u;
-    }
-    if into != 0u {
-        sdf_cells[into - 1u] = kept.count;
-        list = into - 1u - start;
-        // A list of two is run sooner than a brick is looked up.
-        if job.stage == 2u && kept.count > 2u && abs(kept.distance) <= 2.0 * radius {
-            let number = atomicAdd(&sdf_taken[1], 1u);
-            if number < job.most_bricks {
-                let brick = job.first_brick + number * SDF_BRICK_WORDS;
-                sdf_cells[start + brick + 128u] = place / 2u;
-                sdf_cells[start + brick + 129u] = list;
-                list = SDF_BRICK | brick;
+            sdf_cells[start + SDF_TOP_CELLS] = job.step_count;
+            for (var counter = 0u; counter < 8u; counter++) {
+                atomicStore(&sdf_taken[counter], select(0u, SDF_TOP_CELLS + 1u + job.step_count, counter == SDF_WORDS));
             }
         }
+        return;
     }
-    sdf_cells[start + place] = bitcast<u32>(kept.distance);
-    sdf_cells[start + place + 1u] = list;
+    // The top level is as 64 bricks, which share the whole list.
+    let end = select(sdf_bricks_before(job.stage), 64u, job.stage == 1u);
+    for (var number = sdf_bricks_before(job.stage - 1u) + thread / 64u; number < end; number += job.threads / 64u) {
+        let within = (vec3u(thread) >> vec3u(0u, 2u, 4u)) % 4u;
+        var cell = 4u * ((vec3u(number) >> vec3u(0u, 2u, 4u)) % 4u) + within;
+        var place = dot(cell, vec3u(1u, 16u, 256u));
+        var list = SDF_TOP_CELLS;
+        if job.stage > 1u {
+            let brick = sdf_cells[start + job.queue + 2u * number];
+            cell = 4u * ((vec3u(sdf_cells[start + job.queue + 2u * number + 1u]) >> vec3u(0u, 10u, 20u)) % 1024u) + within;
+            place = brick + thread % 64u;
+            list = brick + 64u;
+        }
+        sdf_cells[start + place] = sdf_cell_word(job, start, cell, list);
+    }
 }

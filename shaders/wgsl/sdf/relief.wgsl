@@ -24,6 +24,20 @@ fn sdf_hills(p: vec3f) -> f32 {
     return mix(edge.x, edge.y, weight.x) / 8388608.0 - 1.0;
 }
 
+// The length of its gradient. A compiler finds that the corners are the same.
+fn sdf_hills_slope(p: vec3f) -> f32 {
+    let cell = floor(p);
+    let within = p - cell;
+    let weight = within * within * (3.0 - 2.0 * within);
+    let front = vec4f(sdf_corners(cell, 0u) >> vec4u(8u));
+    let back = vec4f(sdf_corners(cell, 1u) >> vec4u(8u));
+    let face = mix(front, back, weight.z);
+    let edge = mix(face.xy, face.zw, weight.y);
+    let depth = mix(back.xy - front.xy, back.zw - front.zw, weight.y);
+    let changes = vec3f(edge.y - edge.x, mix(vec2f(face.z - face.x, depth.x), vec2f(face.w - face.y, depth.y), weight.x));
+    return length(changes * within * (1.0 - within)) * (6.0 / 8388608.0);
+}
+
 fn sdf_ridges(p: vec3f) -> f32 {
     return 1.0 - 2.0 * abs(sdf_hills(p));
 }

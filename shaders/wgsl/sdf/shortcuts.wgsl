@@ -32,6 +32,14 @@ fn sdf_shell(d: f32, reach: f32, slope: f32, tolerance: f32) -> f32 {
     return d - reach - slope * tolerance;
 }
 
+// Within the shell: a ball that is larger than the field, except at a hit. The field is a height over `slope`. That height falls
+// no faster than `steepest`; nor faster than `local`, to which `curvature` adds with each metre from the point.
+fn sdf_within_shell(field: f32, slope: f32, steepest: f32, local: f32, curvature: f32, tolerance: f32) -> f32 {
+    let height = max(field - tolerance, 0.0) * slope;
+    let step = max(height / steepest, 2.0 * height / (local + sqrt(local * local + 2.0 * curvature * height)));
+    return min(field, tolerance) + step;
+}
+
 fn sdf_in_row(p: vec3f, copy: f32, count: f32, stride: vec3f) -> vec3f {
     return p - stride * (copy - 0.5 * (count - 1.0));
 }

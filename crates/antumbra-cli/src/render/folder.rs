@@ -15,7 +15,7 @@ use super::{Arguments, catch_interrupts, refuse_any};
 use crate::formats::Format;
 use crate::output::{check_heard, check_writable, check_writable_folder, progress, say};
 use crate::record::Record;
-use crate::shot::{Earlier, Shot};
+use crate::shot::Shot;
 use crate::still::Still;
 use crate::{Result, Verdict};
 
@@ -154,7 +154,7 @@ impl Batch<'_> {
         let scene = source.open(&self.importer)?;
         let load_ms = start.elapsed().as_secs_f64() * 1e3;
         let mut shot = Shot::after(
-            self.renderer.take().map_or(Earlier::None, |it| Earlier::Done(it.into())),
+            self.renderer.take().as_ref(),
             scene,
             &self.gpu,
             &arguments.shot,

@@ -17,7 +17,7 @@ use crate::output::say;
 use crate::pick::describe_pick;
 use crate::render::numbered;
 use crate::scene::SceneSource;
-use crate::shot::{Earlier, Shot, Timing};
+use crate::shot::{Shot, Timing};
 use crate::still::Still;
 
 /// While nothing changes, paths are added up to this many in a pixel.
@@ -53,7 +53,7 @@ impl Viewer {
             return Err("--denoise oidn is for `render`; the viewer has the built-in filter".into());
         }
         let asked = ShotOptions { purpose: Purpose::Viewing, ..asked };
-        let shot = shot_of(Earlier::None, &source, &asked.device.open()?, &asked)?;
+        let shot = shot_of(None, &source, &asked.device.open()?, &asked)?;
         let (seconds, is_playing) = (asked.time.unwrap_or(0.0), asked.time.is_none() && !shot.traces_paths());
         let (fault, rig, stats, last_drawn) = (None, None, String::new(), Instant::now());
         let (watched, path_options) = (stamped(&source, shot.files()), asked.light);
@@ -165,7 +165,7 @@ impl Viewer {
 
     /// The old scene stays unless the new one draws.
     fn replace(&mut self, source: &SceneSource, asked: &ShotOptions) -> bool {
-        let drawn = shot_of(Earlier::InUse(&self.shot.renderer), source, self.gpu(), asked)
+        let drawn = shot_of(Some(&self.shot.renderer), source, self.gpu(), asked)
             .and_then(|mut shot| shot.draw(0).map(|_| shot));
         let keep = |shot: Shot| {
             // A file that was saved again meanwhile keeps its older stamp, and so is opened once more.
@@ -240,7 +240,12 @@ impl Viewer {
     }
 }
 
-fn shot_of(earlier: Earlier, source: &SceneSource, gpu: &Gpu, asked: &ShotOptions) -> Result<Shot> {
+fn shot_of(
+    earlier: Option<&antumbra_frame::Renderer>,
+    source: &SceneSource,
+    gpu: &Gpu,
+    asked: &ShotOptions,
+) -> Result<Shot> {
     Shot::after(earlier, source.open(&asked.importer()?)?, gpu, asked, Timing::On, Format::Png)
 }
 

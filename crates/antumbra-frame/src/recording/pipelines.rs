@@ -67,13 +67,10 @@ impl Pipelines {
         }
     }
 
-    pub(crate) fn inherit(&mut self, earlier: Self) {
-        *self = Self { precompile: self.precompile, ..earlier };
-    }
-
     pub(crate) fn share(&mut self, other: &Self) {
         *self = Self {
             precompile: self.precompile,
+            shaders: other.shaders.clone(),
             compute: other.compute.clone(),
             render: other.render.clone(),
             background: Arc::clone(&other.background),

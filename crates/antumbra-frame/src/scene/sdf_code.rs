@@ -27,7 +27,7 @@ impl SdfCode {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
         const CELLS: &str = "@group(0) @binding(14) var<storage> sdf_cells: array<u32>;\n";
         const PRUNED: &str = "@group(0) @binding(14) var<storage, read_write> sdf_cells: array<u32>;\n\
-                              @group(0) @binding(21) var<storage, read_write> sdf_taken: array<atomic<u32>, 2>;\n";
+                              @group(0) @binding(21) var<storage, read_write> sdf_taken: array<atomic<u32>, 8>;\n";
         let is_uniform = wants_a_uniform && program.numbers().len() <= UNIFORM_ROWS;
         let is_slow = compiles_slowly && program.wgsl().contains("fn sdf_data_");
         let speed = format!("const SDF_COMPILES_SLOWLY: bool = {is_slow};\n");

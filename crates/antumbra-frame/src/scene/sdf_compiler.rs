@@ -18,6 +18,16 @@ pub(super) struct SdfCompiler {
     form: SdfForm,
     hardware: Hardware,
     driver: Driver,
+    /// What the last [`Compiled`] wanted.
+    wanted: Vec<SdfCode>,
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    /// The trees that do not fit are data.
+    Code { most_lines: usize },
+    /// All are data, for the interpreter that runs any tree.
+    Universal,
 }
 
 /// The trees, ready to be uploaded.
@@ -48,7 +58,7 @@ impl SdfCompiler {
         let wants_a_uniform = ["(LLVM 15.", "(LLVM 16."].iter().any(|old| driver.contains(old));
         let driver =
             Driver { wants_a_uniform, compiles_slowly: hardware.is_software(), prunes: compiler.prunes_on_gpu };
-        Self { compiler, form: settings.sdf_form, hardware, driver }
+        Self { compiler, form: settings.sdf_form, hardware, driver, wanted: Vec::new() }
     }
 
     pub(super) fn is_live(&self) -> bool {
@@ -62,32 +72,55 @@ impl SdfCompiler {
         asked: (Techniques, bool),
         is_ready: impl Fn(&SdfCode) -> bool,
     ) -> Compiled {
-        let trees = || sdfs.iter().map(|(_, sdf)| sdf.tree());
-        let lines_for = |samples| self.hardware.sdf_lines_worth_compiling(samples).min(Renderer::MAX_SDF_LINES / 2);
-        let mut wanted = Vec::new();
-        let (most_lines, is_universal) = match self.form {
-            SdfForm::Code => (Renderer::MAX_SDF_LINES, false),
-            SdfForm::Data => (0, false),
-            SdfForm::Soonest { samples } => (lines_for(samples), false),
-            SdfForm::Live => {
-                // Lavapipe compiles a pipeline as it first runs it, so there no thread can hide a long wait.
-                let own = lines_for(if self.hardware.is_software() { LIVE_SAMPLES } else { u64::MAX });
-                let forms = [(own, false), (0, true)];
-                wanted.extend(forms.map(|(most_lines, is_universal)| {
-                    // One that leaves the grids to the GPU spends no time on them.
-                    let mut trial = Compiler::default();
-                    ((trial.techniques, trial.probes), trial.longest_chain) = (asked, self.compiler.longest_chain);
-                    (trial.most_lines, trial.is_universal, trial.prunes_on_gpu) =
-                        (Some(most_lines), is_universal, true);
-                    SdfCode::of(&trial.compile(trees()), self.driver)
-                }));
-                let ready = forms.into_iter().zip(&wanted).find(|(_, code)| is_ready(code));
-                ready.map_or((lines_for(LIVE_SAMPLES), false), |(form, _)| form)
-            }
-        };
         (self.compiler.techniques, self.compiler.probes) = asked;
-        (self.compiler.most_lines, self.compiler.is_universal) = (Some(most_lines), is_universal);
-        let program = self.compiler.compile(trees());
-        Compiled { code: SdfCode::of(&program, self.driver), program, asked, wanted }
+        let (program, code) = match self.form {
+            SdfForm::Code => self.compile_as(sdfs, Form::Code { most_lines: Renderer::MAX_SDF_LINES }),
+            SdfForm::Data => self.compile_as(sdfs, Form::Code { most_lines: 0 }),
+            SdfForm::Soonest { samples } => self.compile_as(sdfs, self.soonest(samples)),
+            SdfForm::Live => self.compile_live(sdfs, is_ready),
+        };
+        Compiled { program, code, asked, wanted: self.wanted.clone() }
+    }
+
+    fn compile_live(&mut self, sdfs: &Store<Sdf>, is_ready: impl Fn(&SdfCode) -> bool) -> (Program, SdfCode) {
+        // Lavapipe compiles a pipeline as it first runs it, so there no thread can hide a long wait.
+        let forms = [self.soonest(if self.hardware.is_software() { LIVE_SAMPLES } else { u64::MAX }), Form::Universal];
+        // Most edits change only numbers, and leave the trees' own code as it is.
+        if self.wanted.first().is_some_and(&is_ready) {
+            let (program, code) = self.compile_as(sdfs, forms[0]);
+            if code == self.wanted[0] {
+                return (program, code);
+            }
+        }
+        let trial = |form: Form| {
+            // One that leaves the grids to the GPU spends no time on them.
+            let (mut trial, Compiler { techniques, probes, longest_chain, .. }) = (Compiler::default(), &self.compiler);
+            (trial.techniques, trial.probes, trial.longest_chain) = (*techniques, *probes, *longest_chain);
+            trial.prunes_on_gpu = true;
+            SdfCode::of(&form.compile(&mut trial, sdfs), self.driver)
+        };
+        self.wanted = forms.map(trial).into();
+        let ready = forms.into_iter().zip(&self.wanted).find(|(_, code)| is_ready(code));
+        self.compile_as(sdfs, ready.map_or(self.soonest(LIVE_SAMPLES), |(form, _)| form))
+    }
+
+    fn compile_as(&mut self, sdfs: &Store<Sdf>, form: Form) -> (Program, SdfCode) {
+        let program = form.compile(&mut self.compiler, sdfs);
+        let code = SdfCode::of(&program, self.driver);
+        (program, code)
+    }
+
+    fn soonest(&self, samples: u64) -> Form {
+        Form::Code { most_lines: self.hardware.sdf_lines_worth_compiling(samples).min(Renderer::MAX_SDF_LINES / 2) }
+    }
+}
+
+impl Form {
+    fn compile(self, compiler: &mut Compiler, sdfs: &Store<Sdf>) -> Program {
+        (compiler.most_lines, compiler.is_universal) = match self {
+            Self::Code { most_lines } => (Some(most_lines), false),
+            Self::Universal => (Some(0), true),
+        };
+        compiler.compile(sdfs.iter().map(|(_, sdf)| sdf.tree()))
     }
 }

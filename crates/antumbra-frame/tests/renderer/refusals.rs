@@ -160,3 +160,14 @@ fn exhausted_memory_is_an_error_and_the_device_lives_on() {
     set.add(0, cube(1.0), at(0.0, 0.0, 0.0));
     assert!(set.draw().count(crate::set::LIT) > 0);
 }
+
+#[test]
+fn a_device_with_every_feature_but_too_low_a_limit_is_refused_by_that_limits_name() {
+    let adapter = antumbra_gpu::testing::open().adapter;
+    let required_limits = wgpu::Limits { max_storage_buffers_per_shader_stage: 8, ..adapter.limits() };
+    let asked =
+        wgpu::DeviceDescriptor { required_features: antumbra_gpu::FLOOR, required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&asked)).unwrap();
+    let refusal = antumbra_frame::Renderer::new(&device, &queue, Default::default()).map(drop).unwrap_err();
+    assert!(refusal.to_string().contains("max_storage_buffers_per_shader_stage of 16"), "{refusal}");
+}

@@ -91,12 +91,14 @@ impl Lattice {
     /// Those of the cube of `side` cells from `low`, where `list` holds.
     fn patches(&self, list: &[Entry], low: UVec3, side: u32) -> Vec<Patch> {
         // Half a cell more than the half diagonal, for the normals' samples.
-        let (radius, mut kept) = ((0.87 * side as f32 + 0.5) * self.cell, Vec::new());
-        if self.blob.prune(list, self.point(low + side / 2), radius, &mut kept).abs() > radius {
+        let radius = (0.87 * side as f32 + 0.5) * self.cell;
+        let sample = self.blob.sample(list, self.point(low + side / 2));
+        if sample.distance.abs() > radius {
             return Vec::new();
         }
+        let kept = sample.pruned(radius);
         if side == BLOCK {
-            return vec![self.patch(&kept, low)];
+            return vec![self.patch(kept, low)];
         }
         (0..8)
             .into_par_iter()
@@ -104,11 +106,12 @@ impl Lattice {
             .collect()
     }
 
-    fn patch(&self, list: &[Entry], low: UVec3) -> Patch {
+    fn patch(&self, kept: Vec<Entry>, low: UVec3) -> Patch {
+        let list = &kept[..];
         let cube = |side: u32| (0..side.pow(3)).map(move |it| low + UVec3::new(it, it / side, it / side / side) % side);
         let fields: Vec<_> = cube(BLOCK + 1).map(|index| self.blob.evaluate::<()>(list, self.point(index)).0).collect();
         let field = |index: UVec3| fields[(index - low).dot(UVec3::new(1, BLOCK + 1, (BLOCK + 1).pow(2))) as usize];
-        let mut patch = Patch { low, list: list.to_vec(), ..Patch::default() };
+        let mut patch = Patch { low, ..Patch::default() };
         for cell in cube(BLOCK) {
             // Kuhn's six tetrahedra around the cube's diagonal, which fit those of its neighbours.
             for [second, third] in [[1, 3], [1, 5], [2, 3], [2, 6], [4, 5], [4, 6]] {
@@ -120,7 +123,7 @@ impl Lattice {
         for &edge in patch.triangles.as_flattened() {
             patch.vertices.entry(edge).or_insert_with(|| self.vertex(list, edge, edge.map(field)));
         }
-        patch
+        Patch { list: kept, ..patch }
     }
 
     fn vertex(&self, list: &[Entry], edge: Edge, fields: [f32; 2]) -> SurfaceVertex {

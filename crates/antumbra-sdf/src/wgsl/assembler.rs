@@ -154,8 +154,7 @@ impl<'a> Assembler<'a> {
         let grid = Grid::new(Blob::of(node), node.facts.extent, is_exposed, is_large);
         // Without bounds, no ball is known outside the grid.
         let solid = node.facts.extent.map_or(Extent::new(Vec3::splat(-1e18), Vec3::splat(1e18), 1.0), Extent::solid);
-        let (corner, header) =
-            (self.arguments.len(), [grid.corner.extend(0.0), grid.cell_size.extend(grid.side as f32)]);
+        let (corner, header) = (self.arguments.len(), [grid.corner.extend(0.0), grid.cell_size.extend(0.0)]);
         let cell = self.push(Op::Cell, 0.0, LISTED | exposure(is_exposed), header.into_iter().chain(box_rows(solid)));
         let (steps, blob) = (self.code.len(), &grid.blob);
         self.code.resize(steps + blob.steps.len(), Vec4::ZERO);
@@ -217,7 +216,7 @@ impl<'a> Assembler<'a> {
         let arguments = [
             relief.offset().extend(relief.width.recip()),
             Vec4::new(relief.first_height(), relief.layers as f32, relief.slope(), noise),
-            Vec4::splat(relief.height.abs()),
+            Vec4::new(relief.height.abs(), relief.steepest(), 0.0, 0.0),
         ];
         let op = if self.module.techniques.shells { Op::ShelledRelief } else { Op::Relief };
         self.push(op, 0.0, exposure(is_exposed), arguments);

@@ -64,7 +64,7 @@ impl Body<'_> {
         let inner = self.node(child, &at.exact());
         let slope = self.numbers.add(relief.slope());
         let Some(tolerance) = at.tolerance.as_ref().filter(|_| self.module.techniques.shells) else {
-            let field = self.roughened(relief, &inner.distance, &slope, &at.point);
+            let field = self.roughened(relief, &inner.distance, &slope, &at.point, None);
             return Value { distance: self.constant('d', field), ..inner };
         };
         // The shell's edge is at twice the reach, so that a ray that grazes it does not crawl.
@@ -72,22 +72,30 @@ impl Body<'_> {
         let (d, reach) = (self.name('d'), self.numbers.add(relief.height.abs()));
         self.line(format_args!("var {d} = sdf_shell({}, {reach}, {slope}, {tolerance});", inner.distance));
         self.block(format_args!("if {d} <= {reach} + {tolerance}"), |body| {
-            let field = body.roughened(relief, &inner.distance, &slope, &at.point);
-            body.line(format_args!("{d} = max({d}, {field});"));
+            let (steepest, slopes) = (body.numbers.add(relief.steepest()), body.name('g'));
+            let bounds = relief.local_bounds().map(|bounds| bounds.map(|it| body.numbers.add(it)));
+            let field = body.roughened(relief, &inner.distance, &slope, &at.point, bounds.as_ref().and(Some(&slopes)));
+            let local = bounds.map_or(format!("{steepest}, 0.0"), |[scale, curvature]| {
+                format!("1.0 + {slopes} * {scale}, {curvature}")
+            });
+            let ball = format!("sdf_within_shell({field}, {slope}, {steepest}, {local}, {tolerance})");
+            body.line(format_args!("{d} = max({d}, {ball});"));
         });
         Value { distance: d, ..inner }
     }
 
-    /// Sums the layers, and returns the WGSL for the field.
-    fn roughened(&mut self, relief: &Relief, d: &str, slope: &str, p: &str) -> String {
+    /// Sums the layers, and returns the WGSL for the field. Given a name, it also sums their value noise's slopes.
+    fn roughened(&mut self, relief: &Relief, d: &str, slope: &str, p: &str, slopes: Option<&str>) -> String {
         let offset = self.numbers.add(relief.offset());
         let [fineness, first_height, layers] =
             [relief.width.recip(), relief.first_height(), relief.layers as f32].map(|it| self.numbers.add(it));
         let (q, rise) = (self.name('p'), self.name('h'));
         self.line(format_args!("var {q} = {p} * {fineness} + {offset};"));
         self.line(format_args!("var {rise} = 0.0;"));
+        slopes.inspect(|sum| self.line(format_args!("var {sum} = 0.0;")));
         self.block(format_args!("for (var layer = 0.0; layer < {layers}; layer += 1.0)"), |body| {
             body.line(format_args!("{rise} += exp2(-layer) * {}({q});", relief.noise.name()));
+            slopes.inspect(|sum| body.line(format_args!("{sum} += sdf_hills_slope({q});")));
             body.line(format_args!("{q} = sdf_next_layer({q});"));
         });
         format!("({d} - {rise} * {first_height}) / {slope}")

@@ -63,7 +63,7 @@ impl Op {
             Self::Join => &["operand = running;", "if (flags & SDF_STARTS) == 0u {", "TAKE_BACK", "}"],
             Self::Call => &["next = u32(rows.a.x);"],
             Self::Cell => &[
-                "let cell = sdf_cell(at.xyz, rows.a, rows.b);",
+                "let cell = sdf_cell(at.xyz, rows.a, rows.b.xyz);",
                 "let ball = sdf_cell_ball(rows, cell, at, u32(row.w));",
                 "PROBE_CELL",
                 "NEST_LIST",

@@ -5,6 +5,7 @@ mod data;
 mod fields;
 mod meshes;
 mod probe;
+mod pruning;
 mod shortcuts;
 mod standalone;
 mod trees;

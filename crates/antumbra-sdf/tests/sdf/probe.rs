@@ -81,7 +81,7 @@ const PRUNER_HOST: &str = "
     @group(0) @binding(0) var<storage, read_write> sdf_cells: array<u32>;
     @group(0) @binding(1) var<storage> job: SdfPruning;
     @group(0) @binding(2) var<storage> sdf_numbers: array<vec4f>;
-    @group(0) @binding(3) var<storage, read_write> sdf_taken: array<atomic<u32>, 2>;
+    @group(0) @binding(3) var<storage, read_write> sdf_taken: array<atomic<u32>, 8>;
 
     @compute @workgroup_size(64)
     fn prune(@builtin(global_invocation_id) id: vec3u) {
@@ -97,7 +97,7 @@ pub(crate) fn cells_of(program: &Program) -> Vec<u32> {
     };
     let stages = program.prunings().iter().flat_map(|pruning| pruning.stages());
     let dispatches: Vec<_> = stages.map(|(job, threads)| (cast_slice(&job).to_vec(), threads)).collect();
-    let inputs = [&[0; 32], cast_slice(program.numbers()), &[0; 8]];
+    let inputs = [&[0; 32], cast_slice(program.numbers()), &[0; 32]];
     run_in_turn(&[pruner, PRUNER_HOST].concat(), &inputs, program.cell_words(), &dispatches)
 }
 
