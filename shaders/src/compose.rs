@@ -124,7 +124,7 @@ impl Shader {
         texts.flat_map(|text| &Needs::of(text).switches).map(String::as_str).collect()
     }
 
-    /// Each comes after those that it imports itself.
+    /// All that it imports, directly or not. Each module comes after its own imports.
     fn modules(&self) -> Vec<File> {
         fn visit(text: &'static str, found: &mut Vec<File>) {
             for module in &Needs::of(text).modules {
@@ -181,7 +181,7 @@ impl Composer {
     ///
     /// # Errors
     ///
-    /// If there is no such pass, or its text does not compile with these switches.
+    /// If its text, or that of a module it imports, does not compile with these switches.
     pub fn compose(
         &mut self,
         shader: Shader,

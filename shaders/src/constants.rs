@@ -23,7 +23,7 @@ pub mod tracer {
     }
 }
 
-/// The compute tracer's.
+/// The compute tracer's links, and the padding of its boxes.
 pub mod bvh {
     shared! {
         /// A link is a node's index, or this plus the index of an instance or a quad.
@@ -48,10 +48,10 @@ pub mod bvh {
     }
 }
 
-/// Those of the builds and the refits that run on the GPU.
+/// The sizes of the kernels that build trees, refit them and deform meshes.
 pub mod movers {
     shared! {
-        /// How many boxes each box of the pyramid holds.
+        /// How many boxes each box of `build_tree.wgsl`'s pyramid holds.
         const FAN: u32 = 16;
         /// The pyramid's top has no more boxes than this.
         const FEW: u32 = 64;
@@ -79,7 +79,7 @@ pub mod frame {
         const ALBEDO_TABLE_SIDE: u32 = 32;
         /// Where the albedos of sheen start in that table. They have the same side.
         const SHEEN_TABLE_START: u32 = 1024;
-        /// Where those of anisotropic GGX do.
+        /// Where the albedos of anisotropic GGX start in that table.
         const ANISOTROPY_TABLE_START: u32 = 2048;
         /// Their side along each of four dimensions.
         const ANISOTROPY_TABLE_SIDE: u32 = 12;
@@ -91,25 +91,25 @@ pub mod frame {
         const SDF_LEAF: u32 = 0x80000000;
         /// That BVH is balanced, but for its endless objects, so this many levels hold over a million.
         const SDF_BVH_DEPTH: u32 = 22;
-        /// An object is 0 for the sky, or one more than a slot, or this and one more than an SDF object's index.
+        /// An object's id is 0 for the sky, a slot plus 1, or this plus an SDF object's index plus 1.
         const FIRST_SDF: u32 = 0x80000000;
-        /// A blended material's alpha cutoff.
+        /// The alpha cutoff that marks a material as blended.
         const BLENDED: f32 = -1.0;
 
         /// In an entry of the draw list: it is a Moving Instance's slot.
         const MOVING_ENTRY: u32 = 0x40000000;
-        /// In the same: it stands for nothing.
+        /// In an entry of the draw list: it is a gap, and draws nothing.
         const VACANT_ENTRY: u32 = 0x80000000;
         /// The bit of an instance's mask by which the camera's rays meet it.
         const CAMERA_MASK: u32 = 1;
-        /// That for rays toward lights. Bounces have all bits.
+        /// The bit by which rays toward lights meet it. Bounces have all bits.
         const SHADOW_MASK: u32 = 2;
 
         /// Threads in a workgroup of the path tracer.
         const WAVEFRONT_GROUP: u32 = 64;
         /// How many fields of 16 bytes a path has.
         const PATH_FIELDS: u32 = 10;
-        /// How many a shadow ray has.
+        /// How many fields of 16 bytes a shadow ray has.
         const SHADOW_RAY_FIELDS: u32 = 4;
         /// The rows of the table by which a panorama is sampled. It has twice as many columns.
         const SKY_TABLE_HEIGHT: u32 = 256;
@@ -121,75 +121,77 @@ pub mod frame {
         /// A kind of emitter: a ball around a glowing part of an SDF.
         const BALL_EMITTER: u32 = 2;
 
-        /// A kind of light.
+        /// A light's `kind`: at infinity, as the sun is.
         const DIRECTIONAL_LIGHT: u32 = 0;
-        /// A kind of light, which spots are too.
+        /// A light's `kind`: a point light or a spot.
         const POINT_LIGHT: u32 = 1;
-        /// A kind of light.
+        /// A light's `kind`: an area light.
         const RECTANGLE_LIGHT: u32 = 2;
 
-        /// A kind of map.
+        // The kinds of map. Each is a bit of a material's `mapped`, and its maps lie in this order.
+        /// Base colour and alpha.
         const COLOR_MAP: u32 = 0;
-        /// A kind of map.
+        /// Roughness in green, metallic in blue.
         const METALLIC_ROUGHNESS_MAP: u32 = 1;
-        /// A kind of map.
+        /// In tangent space.
         const NORMAL_MAP: u32 = 2;
-        /// A kind of map.
+        /// In red.
         const OCCLUSION_MAP: u32 = 3;
-        /// A kind of map.
+        /// In RGB.
         const EMISSIVE_MAP: u32 = 4;
-        /// A kind of map.
+        /// In alpha.
         const SPECULAR_MAP: u32 = 5;
-        /// A kind of map.
+        /// In RGB.
         const SPECULAR_COLOR_MAP: u32 = 6;
-        /// A kind of map.
+        /// In red.
         const CLEARCOAT_MAP: u32 = 7;
-        /// A kind of map.
+        /// In green.
         const CLEARCOAT_ROUGHNESS_MAP: u32 = 8;
-        /// A kind of map.
+        /// In tangent space.
         const CLEARCOAT_NORMAL_MAP: u32 = 9;
-        /// A kind of map.
+        /// In red.
         const TRANSMISSION_MAP: u32 = 10;
-        /// A kind of map.
+        /// In RGB.
         const SHEEN_COLOR_MAP: u32 = 11;
-        /// A kind of map.
+        /// In alpha.
         const SHEEN_ROUGHNESS_MAP: u32 = 12;
-        /// A kind of map.
+        /// In red.
         const IRIDESCENCE_MAP: u32 = 13;
-        /// A kind of map.
+        /// In green.
         const IRIDESCENCE_THICKNESS_MAP: u32 = 14;
-        /// A kind of map.
+        /// Direction in red and green, strength in blue.
         const ANISOTROPY_MAP: u32 = 15;
-        /// A kind of map.
+        /// In alpha.
         const DIFFUSE_TRANSMISSION_MAP: u32 = 16;
-        /// A kind of map.
+        /// In RGB.
         const DIFFUSE_TRANSMISSION_COLOR_MAP: u32 = 17;
         /// In a map's word for its texture: its sampler asks for texels as they are, so it takes one tap.
         const ONE_TAP: u32 = 0x800000;
-        /// In the same word, below that: this times one more than its extra set of coordinates.
+        /// In the same word, a map that reads the extra set of coordinates `n` adds `n + 1` times this.
         const EXTRA_SET: u32 = 0x40000;
-        /// What real-time lighting adds to a path's fields.
+        /// How many fields real-time lighting adds to a path's.
         const REALTIME_FIELDS: u32 = 5;
         /// Texels along each side of the ground's shadow.
         const GROUND_SIDE: u32 = 384;
 
-        /// What a picture shows.
+        // The discriminants of `View`.
+        /// The shaded scene.
         const LIT_VIEW: u32 = 0;
-        /// What a picture shows.
+        /// Where the first light arrives.
         const SHADOW_VIEW: u32 = 1;
-        /// What a picture shows.
+        /// The logarithm of depth.
         const DEPTH_VIEW: u32 = 2;
-        /// What a picture shows.
+        /// The shading normal, in the world.
         const NORMAL_VIEW: u32 = 3;
-        /// What a picture shows.
+        /// The base colour.
         const ALBEDO_VIEW: u32 = 4;
-        /// What a picture shows.
+        /// A colour for each slot and each SDF object.
         const INSTANCE_VIEW: u32 = 5;
-        /// What a picture shows.
+        /// How often the eye's ray evaluated an SDF.
         const SDF_STEPS_VIEW: u32 = 6;
-        /// What a picture shows.
+        /// The culling boxes that the eye's ray opened.
         const SDF_BOXES_VIEW: u32 = 7;
-        /// A tone mapping.
+        /// The discriminant of `ToneMapping::Agx`.
         const AGX: u32 = 1;
     }
 }

@@ -23,7 +23,7 @@ pub struct GpuVertices<'a> {
 pub struct GpuShape {
     /// Whose shape it is.
     pub key: MeshKey,
-    /// What its triangles' indices count from.
+    /// The vertex in the buffer that its index 0 means.
     pub first_vertex: u32,
     /// Any box around it. The static TLAS is built on the CPU, which has only this to go by.
     pub bounds: Aabb,
@@ -73,7 +73,7 @@ impl GpuShape {
 }
 
 impl<'a> GpuMovers<'a> {
-    /// The size of each.
+    /// The size of one `Mover`, which is also their stride.
     pub const BYTES: u64 = 64;
 
     /// For the shader that writes them. `translation` is in the [TLAS frame](crate::Accel::origin). In `flags`, add 1 for a

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::AccelError;
 
-/// What the tracer calls, and the host defines.
+/// The functions that the tracer calls and the host defines.
 const HOSTS: [&str; 2] = ["accept_hit", "accept_filtered_hit"];
 
 fn is_of_a_name(character: char) -> bool {

@@ -69,7 +69,7 @@ impl TracerShader {
         }
     }
 
-    /// The same for a device. Lavapipe loads a node that all lanes share much faster than one for each.
+    /// `new`, tuned for a device. Lavapipe loads a node that all lanes share much faster than one for each.
     pub(crate) fn on(device: &Device, tracer: Tracer) -> Self {
         let is_lavapipe = antumbra_gpu::adapter_class(&device.adapter_info()) == "lavapipe";
         let in_packets = is_lavapipe && device.features().contains(Features::SUBGROUP);
@@ -77,7 +77,8 @@ impl TracerShader {
     }
 
     /// The text that defines the [types and the functions](crate) for tracing, with its bindings in `group`. It may begin with
-    /// an `enable` line, so it goes in front of other text. Its other names start with `bvh`, `Bvh` or `trace`, in any case.
+    /// an `enable` line, so it goes in front of other text. Its other names are `NO_SLOT`, `no_hit`, `hit_or`,
+    /// `static_tlas`, `dynamic_tlas`, and those that start with `bvh` or `trace`, in any case.
     pub fn wgsl(&self, group: u32) -> String {
         self.directives().to_owned() + &self.plain_definitions(group)
     }

@@ -27,7 +27,6 @@ impl Entries {
     }
 }
 
-/// Counts of some entries.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Census {
     pub(crate) entries: u32,
@@ -41,7 +40,7 @@ pub(crate) struct Statics {
     pub(crate) entries: Entries,
     by_mesh: Vec<Census>,
     edited: Vec<Slot>,
-    /// Those with entries, that have another BLAS or none.
+    /// The meshes in use whose BLAS has been replaced or removed.
     changed_meshes: Vec<MeshKey>,
 }
 
@@ -96,7 +95,7 @@ impl Statics {
         (self.edited, self.changed_meshes) = Default::default();
     }
 
-    /// Of the entries whose mesh has triangles, and how many of those they have together.
+    /// Counts the entries whose mesh has a BLAS, and their triangles.
     pub(crate) fn census(&self, triangles_of: impl Fn(MeshKey) -> Option<usize>) -> (Census, u64) {
         let (mut all, mut triangles) = (Census::default(), 0);
         for (key, uses) in (0..).map(MeshKey).zip(&self.by_mesh).filter(|(_, uses)| uses.entries > 0) {

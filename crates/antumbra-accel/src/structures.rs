@@ -16,10 +16,10 @@ pub(crate) const MANY_STATICS: usize = 2048;
 /// What the static TLAS should be.
 #[derive(Clone, Copy)]
 pub(crate) struct StaticContents<'a> {
-    /// Those whose key has no mesh are passed over, and `count` are left.
+    /// Those whose key has no mesh are passed over. `count` is the number of the rest.
     pub(crate) entries: &'a Entries,
     pub(crate) count: usize,
-    /// Since the last call, each once.
+    /// The slots that were edited since the last call, each once.
     pub(crate) edited: &'a [Slot],
     pub(crate) frame: TlasFrame,
     /// Whether there is any edit, or the entries are at another origin.
@@ -51,7 +51,7 @@ pub enum Structure<'a> {
 
 /// One tracer's BLAS pool and its two TLAS. The methods that upload return how many bytes.
 pub(crate) trait Structures: Debug + Send + Sync {
-    /// Builds a BLAS for each mesh, none of which is empty or has one.
+    /// Builds a BLAS for each mesh. No mesh is empty, and no key has a BLAS yet.
     fn add_meshes(&mut self, meshes: &[(MeshKey, Geometry)]) -> Result<u64, GpuError>;
 
     /// Fits a mesh's BLAS to the same triangles in other places. What it records comes before any TLAS's build.
@@ -85,7 +85,7 @@ pub(crate) trait Structures: Debug + Send + Sync {
 
     fn is_compacting(&self) -> bool;
 
-    /// It is called in every frame, and submits its own work.
+    /// It submits its own work. It is called on a change and, for the compute tracer with many statics, in every frame.
     fn update_static(&mut self, contents: StaticContents) -> Result<u64, GpuError>;
 
     /// Every entry has a BLAS, and a basis with an inverse.

@@ -4,8 +4,9 @@ use glam::DVec3;
 /// How many cells the eye may be from the origin. Within 8, an f32 resolves 61 µm; a smaller number would rebuild the static TLAS
 /// more often.
 const ROAMING_CELLS: f64 = 8.0;
-/// Past the first, the next origin is chosen. Back within the second, it is given up.
+/// Past this many, the next origin is chosen.
 const LEAVING_CELLS: f64 = 6.0;
+/// The next origin is given up when the eye is back within this many, or is farther than this from it.
 const STAYING_CELLS: f64 = 5.0;
 
 /// Where the TLAS frame is, and where it will go next. Both follow from the eye's path alone, so no picture depends on how soon a

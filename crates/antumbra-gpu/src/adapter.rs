@@ -12,13 +12,13 @@ const ADVICE: &str = "Install your GPU's current driver or, to render without a 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Gpu {
-    /// The device.
+    /// Ask its `features` for which of the optional ones it has.
     pub device: wgpu::Device,
     /// Its queue.
     pub queue: wgpu::Queue,
     /// What it was opened on.
     pub adapter: Adapter,
-    /// What makes surfaces for it.
+    /// The adapter's instance, which a window's surface must be made from.
     pub instance: wgpu::Instance,
 }
 

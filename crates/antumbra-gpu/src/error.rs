@@ -69,7 +69,7 @@ fn scoped<T>(device: &Device, work: impl FnOnce() -> T) -> (T, Option<wgpu::Erro
     (result, [memory, validation, internal].map(|scope| pollster::block_on(scope.pop())).into_iter().flatten().next())
 }
 
-/// Asks after the device. Work that makes no new resource meets no error of its own on a lost one.
+/// Checks that the device is not lost. Work that makes no new resource raises no error on a lost device.
 ///
 /// # Errors
 ///
@@ -78,7 +78,8 @@ pub fn check_alive(device: &Device) -> Result<(), GpuError> {
     if is_lost(device) { Err(GpuError::Lost) } else { Ok(()) }
 }
 
-/// wgpu tells only the device's own callback of a loss. To anyone else, what it makes is invalid, with no error to say why.
+/// wgpu reports a loss only to the device's own callback. So this makes a buffer: a lost device gives an invalid one,
+/// and raises no error.
 fn is_lost(device: &Device) -> bool {
     let probe = wgpu::BufferDescriptor {
         label: None,

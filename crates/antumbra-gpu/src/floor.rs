@@ -25,7 +25,7 @@ pub fn short_limits(limits: &Limits) -> Vec<&'static str> {
         max_storage_buffers_per_shader_stage: 16,
         max_storage_textures_per_shader_stage: 8,
         max_bind_groups: 3,
-        // One texture and its sampler. A scene that needs more than there is room for is refused by itself.
+        // One texture and its sampler. A scene with more textures than the adapter can bind is refused later.
         max_binding_array_elements_per_shader_stage: 2,
         max_binding_array_sampler_elements_per_shader_stage: 1,
         max_compute_invocations_per_workgroup: 256,

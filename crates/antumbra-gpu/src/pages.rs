@@ -5,7 +5,7 @@ use wgpu::{BindingResource, Buffer, BufferBinding, BufferSize, Limits};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pages {
     count: u32,
-    /// A page holds two to this power of items. Both numbers are 0 if there is only one page.
+    /// A page holds `1 << shift` items. This and `item_bytes` are 0 if there is only one page.
     shift: u32,
     item_bytes: u32,
 }
@@ -17,12 +17,12 @@ impl Default for Pages {
 }
 
 impl Pages {
-    /// A page's binding number is this much more than that of the page before. No shader of ours gets so far by itself.
+    /// A page's binding number is this much more than that of the page before. Our shaders' own numbers are lower.
     const STRIDE: u32 = 64;
-    /// That keeps binding numbers under wgpu's least limit of 1,000.
+    /// The most pages. It keeps binding numbers under wgpu's least limit of 1,000.
     const MOST: u64 = 16;
 
-    /// Those of an array of `T` that has so many bytes.
+    /// The pages of a buffer of `T` that has so many bytes.
     pub fn of<T>(buffer_bytes: u64, limits: &Limits) -> Self {
         if buffer_bytes <= limits.max_storage_buffer_binding_size {
             return Self::default();

@@ -14,7 +14,7 @@ pub(crate) struct Sheet {
     pub(crate) frame: u64,
     /// Each span's name, and whether it is a build.
     spans: Vec<(&'static str, bool)>,
-    /// Whether the GPU has run the frame, or never will.
+    /// Unset while the frame is pending, true once the GPU has run it, and false if it never will.
     has_run: Answer,
     is_resolved: bool,
     is_mapped: Answer,

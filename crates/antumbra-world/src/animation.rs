@@ -10,11 +10,11 @@ use crate::{Clock, Curve, Deformer, LEAST_SHARE, PreviousWorldTransform, Transfo
 #[require(PreviousWorldTransform)]
 #[non_exhaustive]
 pub struct Animation {
-    /// Three numbers.
+    /// x, y and z, in metres.
     pub translation: Option<Curve>,
     /// A quaternion's x, y, z and w.
     pub rotation: Option<Curve>,
-    /// Three numbers.
+    /// A factor for each of its own axes.
     pub scale: Option<Curve>,
     /// A number for each morph target.
     pub weights: Option<Curve>,
@@ -47,7 +47,7 @@ impl Animation {
         self.period - (-played).rem_euclid(self.period)
     }
 
-    /// Whether a blend of the two ticks would show what never was.
+    /// Whether it jumps between two times, at a step key or where a loop does not close. Such ticks are not blended.
     fn jumps(&self, from: f64, to: f64) -> bool {
         let (from, to) = (self.own_time(from), self.own_time(to));
         let curves = [&self.translation, &self.rotation, &self.scale, &self.weights];

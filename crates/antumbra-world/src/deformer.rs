@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::prepare::{Placement, PlacementItem, Prepared};
 use crate::{MeshInstance, PreviousWorldTransform};
 
-/// The fewest that are worth handing to another thread.
+/// The fewest deformers that are worth handing to another thread.
 const LEAST_SKINS: usize = 32;
 
 /// Poses the mesh of the entity's [`MeshInstance`], by its skin and its morph targets. Every instance of that mesh takes

@@ -24,7 +24,7 @@ pub(crate) struct Node {
     children: Option<&'static Children>,
 }
 
-/// All but the movers that have no children. Those are most of what changes, and are placed side by side afterwards.
+/// All but the movers that have no children. Those are most of what changes, and are placed in parallel afterwards.
 type Walked = Or<(With<Children>, Without<PreviousWorldTransform>)>;
 type Transforms<'w, 's> = Query<'w, 's, (Entity, Ref<'static, Transform>, Option<&'static ChildOf>), Walked>;
 
@@ -66,7 +66,7 @@ pub(crate) fn propagate(
 ) -> bool {
     let roots = changed_roots(&transforms, &nodes);
     let is_walked = |child: &&Entity| transforms.contains(**child);
-    // A flock has many children, and none to walk. Finding that out is most of the work, so it is shared.
+    // A flock's parent has many children and none to walk. Finding that out is most of the work, so threads share it.
     let has_walked_child = |(entity, _): &(Entity, _)| {
         nodes.get(*entity).is_ok_and(|node| node.children.into_iter().flatten().any(|child| is_walked(&child)))
     };

@@ -42,7 +42,7 @@ fn write((slot, instance, material, _, rays): Renderable, pose: Pose, moving: bo
     let mut written = Instance::new(pose, instance.mesh, material.map_or(instance.material, |material| material.0));
     let RayVisibility { casts_shadow, is_visible } = rays.copied().unwrap_or_default();
     (written.moving, written.casts_shadow, written.is_visible) = (moving, casts_shadow, is_visible);
-    // A `MeshInstance` always has a slot. A renderer would refuse this one.
+    // A `MeshInstance` always has a slot. The fallback is out of range, so that a renderer would refuse it.
     (slot.0.unwrap_or(Slot(Slot::LIMIT)), written)
 }
 

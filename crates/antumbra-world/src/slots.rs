@@ -1,4 +1,4 @@
-//! Who owns which slot, and whose must be written. Hooks keep both, so that no frame has to visit every entity.
+//! Who owns which slot, and which slots must be written. Hooks keep both, so that no frame has to visit every entity.
 
 use antumbra_data::Slot;
 use bevy_ecs::lifecycle::HookContext;

@@ -84,10 +84,10 @@ impl Default for Stage {
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 struct BuiltIn;
 
-/// In ticks.
+/// The most ticks that one `advance_to` runs: an hour's.
 const LONGEST_LEAP: i64 = 3600 * Clock::RATE as i64;
 
-/// The first at or after `seconds`. Past 2⁵³ ticks, adding one no longer changes the time.
+/// The first tick at or after `seconds`. `None` for NaN, and from about 2⁵³ ticks, where adding one changes no time.
 fn tick_at(seconds: f64) -> Option<i64> {
     Some((seconds * Clock::RATE).ceil()).filter(|it| it.abs() < 9e15).map(|it| it as i64)
 }
@@ -129,8 +129,8 @@ impl Stage {
         self.edits.push(Box::new(edit));
     }
 
-    /// Runs every tick up to the first at or after `seconds`, and makes that the time of the next frame. Time starts at 0
-    /// and never runs backward here. Of a leap of over an hour, only the last hour's ticks are run.
+    /// Runs every tick up to the first at or after `seconds`, and makes that the time of the next frame. The clock
+    /// starts at 0 and never runs backward here. Of a leap of over an hour, only the last hour's ticks are run.
     pub fn advance_to(&mut self, seconds: f64) {
         let Some(newest) = tick_at(seconds) else { return };
         self.world.insert_resource(Clock { tick: self.clock().tick.max(newest - LONGEST_LEAP) });

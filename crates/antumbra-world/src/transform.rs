@@ -43,7 +43,7 @@ pub struct WorldTransform {
 }
 
 impl WorldTransform {
-    /// The matrix.
+    /// From the entity's own space to the world's.
     pub fn affine(&self) -> DAffine3 {
         self.affine
     }

@@ -1,5 +1,5 @@
-// Movers, as the items of `build_tree.wgsl`. An instance comes with its basis as it is, and for a link with its mesh's root. If a
-// shader of the caller's wrote it, that is its mesh's key, and nothing about it has been checked.
+// Movers, as the items of `build_tree.wgsl`. An instance arrives with its basis not inverted, and its mesh's root in
+// `link`. If `header.source[0]` is not 0, a caller's shader wrote it: it is unchecked, and `link` is a mesh's key.
 
 @group(0) @binding(5) var<storage, read_write> instances: array<BvhInstance>;
 // By key. It is 0 where there is no mesh.

@@ -11,7 +11,7 @@ struct Header {
     root: u32,
     first_item: u32,
     end: u32,
-    // The items' own.
+    // Where the items come from. The file that defines them says what these mean.
     source: array<u32, 3>,
     // Items whose places are outside this box are strays, and are sorted on a grid of their own.
     near: array<f32, 6>,
@@ -25,7 +25,7 @@ struct Header {
 @group(0) @binding(1) var<storage, read_write> header: Header;
 // Two lists, which the sort goes to and fro between. A key is a Morton code above an item's index, so no two are equal.
 @group(0) @binding(2) var<storage, read_write> keys: array<vec2u>;
-// The items' own, and then a pyramid: one around every `FAN` in the sorted order, one around every `FAN` of those...
+// One for each item, and then a pyramid: one around every `FAN` in the sorted order, one around every `FAN` of those...
 @group(0) @binding(3) var<storage, read_write> boxes: array<Box>;
 
 const INDEX_MASK: u32 = 0xffffffu;
@@ -95,7 +95,7 @@ fn morton(cell: vec3u) -> u32 {
     return (bits.x << 2u) | (bits.z << 1u) | bits.y;
 }
 
-// Where the list begins that so many merges have been done on. The last is the first in `keys`.
+// Where in `keys` the list lies after so many merges. They alternate, so that the sorted list ends up at 0.
 fn list_after(merges: u32) -> u32 {
     let all_merges = (firstLeadingBit(header.count - 1u) + 2u) / 2u;
     return ((all_merges - merges) & 1u) * header.count;

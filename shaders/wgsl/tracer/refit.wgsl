@@ -4,7 +4,7 @@ struct Job {
     plan: u32,
     leaves: u32,
     levels: u32,
-    // Among all that `fit_leaves` has.
+    // Its first workgroup in the dispatch of `fit_leaves`.
     first_group: u32,
     first_word: u32,
     stride: u32,

@@ -1,4 +1,4 @@
-// What all that writes trees on the GPU shares. It follows `bvh.wgsl`.
+// Boxes, and the nodes around them, for the GPU's builds and refits. It follows `bvh.wgsl`.
 
 struct Box {
     lower: vec3f,

@@ -6,7 +6,8 @@ const BVH_STACK: u32 = 24u;
 // In place of a link: the next comes off the stack.
 const BVH_POP: u32 = 0xffffffffu;
 
-// Where a ray enters a child's box, as bits, above the child's link. Distances are positive, so they sort as their bits do.
+// The bits of the distance at which a ray enters a child's box, or `BVH_POP` if it misses, and the child's link.
+// Distances are positive, so they sort as their bits do.
 fn bvh_child(node: BvhNode, is_there: bool, slabs: BvhSlabs, t_min: f32, t_max: f32) -> vec2u {
     let span = bvh_span(node, slabs, t_min, t_max);
     return vec2u(select(BVH_POP, bitcast<u32>(span.x) & 0x7fffffffu, is_there && span.x <= span.y), node.link);

@@ -1,4 +1,4 @@
-//! The dynamic TLAS.
+//! The part of `Accel` that admits movers and builds the dynamic TLAS over them.
 
 use std::borrow::Cow;
 
@@ -11,16 +11,16 @@ use super::Accel;
 use crate::structures::Timed;
 use crate::{AccelError, Entry, GpuMovers, Tracer};
 
-/// What is known of its last build.
+/// What is known of the dynamic TLAS's last build.
 #[derive(Debug, Default)]
 pub(super) struct Dynamic {
     pub(super) has_cutouts: bool,
     pub(super) has_masks: bool,
-    /// It may refer to a BLAS that is gone, or lie in another frame.
+    /// It may refer to a BLAS that is gone, or have been built for another origin.
     pub(super) is_stale: bool,
     /// The lowest slot that it had no room for, if the stats count any.
     pub(super) first_left_out: Option<Slot>,
-    /// Its entries, if the build can be done again.
+    /// Its entries, for `rebuild_dynamic`. Only `build_dynamic` keeps them, and only for the compute tracer.
     kept: Vec<Entry>,
 }
 
@@ -79,7 +79,8 @@ impl Accel {
         self.record_admitted(&movers, Timed { encoder, timestamp_writes })
     }
 
-    /// A buffer that has grown is a new one, and a build that has yet to be submitted would fill the old.
+    /// Repeats the last build after a buffer has grown: if that build has yet to be submitted, it would fill the old
+    /// buffer. Without the entries to do so, it marks the TLAS stale.
     pub(super) fn rebuild_dynamic(&mut self) -> Result<(), AccelError> {
         let (kept, origin) = (std::mem::take(&mut self.dynamic.kept), self.origin());
         self.dynamic.is_stale |= kept.is_empty();

@@ -1,4 +1,4 @@
-//! The BLAS.
+//! The part of `Accel` that adds, reshapes and removes meshes' BLAS.
 
 use std::ops::Range;
 
@@ -67,8 +67,8 @@ impl Accel {
         self.submit_edit(|structures, encoder| structures.reshape_meshes(meshes, encoder))
     }
 
-    /// Gives each key these triangles, for shapes that a shader makes and that [`refit`](Self::refit) takes. Until its first, a key
-    /// has no mesh. The keys share one tree, which is made to suit the shape that is `typical`.
+    /// Gives each key the triangles of `typical`, for meshes whose vertices a shader moves. A key has no mesh until its
+    /// first [`refit`](Self::refit). The keys share one tree layout, which is made to suit the positions of `typical`.
     ///
     /// # Errors
     ///
@@ -94,7 +94,7 @@ impl Accel {
         self.refit_timed(vertices, shapes, None)
     }
 
-    /// The compute tracer's pass takes the timestamps, if there are any shapes.
+    /// [`refit`](Self::refit), timed. Only the compute tracer writes the timestamps, and only if there are shapes.
     #[doc(hidden)]
     pub fn refit_timed(
         &mut self,

@@ -35,7 +35,7 @@ pub struct Accel {
     census: Census,
     dynamic: Dynamic,
     frame: TlasFrame,
-    /// With the structures' size then, which changes whenever a buffer is replaced.
+    /// The last bind group, keyed by its shader and by the structures' size, which changes when a buffer is replaced.
     bound: Option<((TracerShader, u64), BindGroup)>,
     stats: Stats,
 }
@@ -194,13 +194,13 @@ impl Accel {
         self.structures.dynamic_structure()
     }
 
-    /// Counts and sizes.
+    /// The counts as of the last builds, and the memory as it is now.
     pub fn stats(&self) -> Stats {
         let structures = &self.structures;
         Stats { memory_bytes: structures.memory_bytes(), is_compacting: structures.is_compacting(), ..self.stats }
     }
 
-    /// Any change but the dynamic TLAS's. It returns the bytes that it uploaded.
+    /// Makes any change but a build of the dynamic TLAS. `change` returns the bytes that it uploaded.
     fn edit(&mut self, change: impl FnOnce(&mut dyn Structures) -> Result<u64, GpuError>) -> Result<(), AccelError> {
         let before = self.structures.memory_bytes();
         let uploaded = catch(&self.device, || change(&mut *self.structures));

@@ -32,7 +32,7 @@ impl Blas {
         Self { tree, pairs, triangle_count: mesh.triangles.len(), ..Self::default() }
     }
 
-    /// The GPU has written its tree, which the CPU knows as one node with the real root for an only child.
+    /// For a tree that the GPU wrote. The CPU keeps one stand-in node, with `bounds`, whose link is the real root.
     pub(super) fn note_written(&mut self, bounds: Aabb, triangle_count: usize) {
         self.tree.0.clear();
         self.tree.0.push(Branch { bounds, leaves: 2, link: 0, skip: 0 });
@@ -44,12 +44,12 @@ impl Blas {
     }
 }
 
-/// By key. A clone is a snapshot.
+/// Each key's BLAS. A clone is a snapshot.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Meshes(Vec<Option<Arc<Blas>>>);
 
 impl Meshes {
-    /// One that rays can enter.
+    /// `None` if the key has no mesh, or its nodes have yet to be written.
     #[inline]
     pub(super) fn get(&self, key: MeshKey) -> Option<&Blas> {
         self.0.get(key.index())?.as_deref().filter(|blas| blas.triangle_count > 0)
@@ -74,7 +74,7 @@ impl Meshes {
         self.get(key).map_or(0, |blas| blas.nodes.start)
     }
 
-    /// That for every key, and at least one.
+    /// Every key's root. A last 0 keeps the list from being empty.
     pub(super) fn roots(&self) -> Vec<u32> {
         (0..=self.0.len() as u32).map(|key| self.root_of(MeshKey(key))).collect()
     }

@@ -11,7 +11,7 @@ use crate::Entry;
 
 /// How many of the largest parts are looked at. Each look may go through all entries.
 const LOOKS: usize = 96;
-/// Each look makes up to four parts of one.
+/// Each look may replace one part by four.
 pub(super) const MOST_EXTRA_PARTS: usize = 3 * LOOKS;
 /// A part is opened if it overlaps this many other entries.
 const CROWD: usize = 8;

@@ -10,11 +10,11 @@ use wgpu::{BindGroup, Buffer, BufferBindingType, BufferUsages, Device, Queue};
 use super::pools::{Paging, Pools};
 use crate::structures::Timed;
 
-/// Merging 2²⁴ keys takes twelve.
+/// The most merge passes: each merges four runs, so twelve sort 2²⁴ keys.
 const LEVELS: u32 = 12;
 /// The alignment that any device accepts for a uniform.
 const LEVEL_STRIDE: u32 = 256;
-/// With what only the GPU writes.
+/// The size of the shader's whole `Header`, with the members that only the GPU writes.
 const HEADER_BYTES: usize = 100;
 
 /// The start of `Header` in the shader.
@@ -41,7 +41,7 @@ pub(super) enum Items<'a> {
     },
 }
 
-/// For one kind of item.
+/// The kernels and the scratch buffers for one kind of [`Items`].
 #[derive(Debug)]
 pub(super) struct Builder {
     device: Device,
@@ -50,7 +50,7 @@ pub(super) struct Builder {
     header: Buffer,
     keys: GrowingBuffer,
     boxes: GrowingBuffer,
-    /// With those of its buffers that may be replaced.
+    /// The movers' bind group, keyed by those of its buffers that may be replaced.
     bound: Option<([Buffer; 4], BindGroup)>,
 }
 
@@ -70,7 +70,7 @@ impl Builder {
         }
     }
 
-    /// Compiles, and makes room for so many items.
+    /// Compiles the kernels if need be, makes room for `count` items, and returns the build's bind group.
     pub(super) fn prepare(&mut self, count: u32, items: Items, pools: &Pools) -> Result<BindGroup, GpuError> {
         self.keys.reserve(2 * 8 * u64::from(count))?;
         self.boxes.reserve(32 * u64::from(count + count / (FAN - 1)))?;
@@ -99,7 +99,7 @@ impl Builder {
                 resources.chain([(0, wgpu::BindingResource::Buffer(level))]).chain(pools.resources(paging, vertices)),
             )
         };
-        // To keep a group would keep the caller's buffers.
+        // A group for triangles is not cached, as it would keep the caller's buffers alive.
         let Items::Movers { roots } = items else { return Ok(bind()) };
         let buffers = [pools.nodes.buffer(), pools.instances.buffer(), self.keys.buffer(), roots];
         self.bound.take_if(|(bound, _)| bound.each_ref() != buffers);

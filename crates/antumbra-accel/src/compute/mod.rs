@@ -34,7 +34,7 @@ use crate::shader::{Binding, Splits};
 use crate::structures::{StaticContents, Structures, Timed};
 use crate::{AccelError, Entry, Geometry, GpuMovers, GpuShape, GpuVertices, MeshKey, Settings, Structure};
 
-/// Of a tree with more nodes, the CPU keeps only the root, and so its instances are never opened.
+/// Of a tree with more nodes than this, the CPU keeps only the root, so `braid` never opens its instances.
 const LARGE_TREE: usize = 1 << 19;
 
 #[derive(Debug)]
@@ -81,13 +81,13 @@ impl Bvhs {
     }
 
     fn build_meshes(&mut self, meshes: &[(MeshKey, Geometry)], will_be_refitted: bool) -> Result<u64, GpuError> {
-        // At the least, so that what cannot fit is refused before it is built.
+        // A lower bound, of two triangles to each quad, so that what cannot fit is refused before it is built.
         let least = meshes.iter().map(|(_, mesh)| (mesh.triangles.len() / 2 * size_of::<Quad>()) as u64).sum();
         let most = Pages::most_bytes::<Quad>(&self.device.limits());
         GpuError::check_limit("bytes of BVH triangles on this adapter", least, most)?;
         let built: Vec<_> = meshes.par_iter().map(|(_, mesh)| Blas::over(mesh)).collect();
         self.pools.quads.reserve(built.iter().map(|blas| blas.pairs.len()).sum())?;
-        // With room for a small TLAS, so that a long buffer is not copied at once.
+        // Leave room for a small TLAS, or adding one would grow and copy this long buffer again.
         let nodes: usize = built.iter().map(|blas| blas.tree.0.len()).sum();
         self.pools.nodes.reserve(nodes + if nodes > LARGE_TREE { nodes / 256 } else { 0 })?;
         let mut uploaded = 0;
@@ -113,7 +113,7 @@ impl Bvhs {
         builder.prepare(self.dynamic_capacity, Items::Movers { roots: self.roots.buffer() }, &self.pools)
     }
 
-    /// Over the first `count` instances, whose links are their meshes' keys or else their roots.
+    /// Builds the dynamic tree over the first `count` instances. Their links are mesh keys if `are_keyed`, else roots.
     fn build_movers(
         &mut self,
         count: u32,

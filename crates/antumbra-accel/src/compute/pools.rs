@@ -35,7 +35,7 @@ pub(super) struct Place {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Paging {
     nodes: Pages,
-    /// Of the quads and of the caller's vertices, for one that writes triangles.
+    /// The pages of the quads and of the caller's vertices, if the kernel writes triangles.
     corners: Option<[Pages; 2]>,
 }
 

@@ -42,7 +42,7 @@ pub(super) struct Quad {
 }
 
 impl Pair {
-    /// Without a partner, the last is the first again, which makes a triangle that no ray hits.
+    /// The quad's corners. A lone triangle repeats its first as the fourth, so that its second half has no area.
     #[inline]
     pub(super) fn vertices(self, mesh: &Geometry) -> [u32; 4] {
         let [first, second] = self.0;

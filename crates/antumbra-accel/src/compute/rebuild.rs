@@ -23,7 +23,7 @@ struct Staged(Base, [Buffer; 2]);
 #[derive(Debug)]
 pub(super) struct Rebuild {
     pub(super) origin: Anchor,
-    /// Since it began, with repeats.
+    /// The slots that were edited since it began, with repeats.
     pub(super) edited: Vec<Slot>,
     pub(super) place: Place,
     /// The lock only makes it `Sync`.
@@ -61,7 +61,7 @@ impl Rebuild {
         self.result.is_some()
     }
 
-    /// Waits for it, and records its copy into the pools. Returns it with the bytes that makes.
+    /// Waits for it, and records its copy into the pools. Returns the base and the bytes copied.
     pub(super) fn finish(self, pools: &mut Pools, encoder: &mut CommandEncoder) -> Result<(Base, u64), GpuError> {
         let receiver = self.receiver.into_inner().unwrap_or_else(PoisonError::into_inner);
         let result = self.result.or_else(|| receiver.recv().ok()).unwrap_or(Err(GpuError::Unfinished));

@@ -16,8 +16,8 @@ use super::top_level::{Base, TopLevel};
 use super::tree::{Address, Node};
 use crate::structures::{MANY_STATICS, StaticContents};
 
-/// The tree has aged when this many entries have come, which take a quarter of a millisecond to build; or when a sixteenth of the base's
-/// number have come or gone.
+/// A new base is started when the small tree has more entries than this, which take a quarter of a millisecond to
+/// build, or when a sixteenth of the base's number have come or gone.
 const MOST_RECENT: usize = 512;
 
 #[derive(Debug)]
@@ -55,7 +55,7 @@ impl StaticTree {
             contents.count >= MANY_STATICS && [Some(contents.frame.origin), contents.frame.next].contains(&Some(origin))
         };
         self.rebuilds.iter_mut().for_each(|rebuild| rebuild.edited.extend(contents.edited));
-        // One that waits long for its origin ages too.
+        // A rebuild for the next origin is dropped too, once many edits have piled up while it waits.
         let is_useless = |it: &mut Rebuild| {
             !is_wanted(it.origin) || Some(it.origin) == contents.frame.next && it.edited.len() > 2 * MOST_RECENT
         };
@@ -66,7 +66,7 @@ impl StaticTree {
         let origins = is_aged.then_some(contents.frame.origin).into_iter().chain(contents.frame.next);
         let mut has_started = true;
         origins.for_each(|origin| has_started &= self.start(origin, contents, meshes, pools));
-        // A browser has no thread for it, and a full buffer no room.
+        // Build here if no rebuild could start: a browser has no thread for one, and a full buffer no room.
         if is_aged && !has_started {
             return Ok(uploaded + self.build(contents, meshes, pools).inspect_err(|_| self.clear(pools))?);
         }
