@@ -16,10 +16,11 @@ pub(crate) struct Casters {
     pub(crate) accel: Accel,
     /// The meshes that have a BLAS.
     meshes: Store<Mesh>,
-    /// By index: the meshes that have been deformed, and the boxes of the new shapes that their BLAS have yet to take.
+    /// The indices of the meshes that have been deformed since they were added or replaced.
     deformed: HashSet<usize>,
+    /// By mesh index: the box of each new shape that its BLAS has yet to be refitted to.
     shapes: BTreeMap<usize, Aabb>,
-    /// The first shapes of those whose BLAS is still that of their rest, or is yet to be built.
+    /// By mesh index: the first deformation of each mesh that has no deformable BLAS yet.
     firsts: BTreeMap<usize, (MeshId, Deformation)>,
     movers: Vec<Entry>,
     is_built: bool,
@@ -31,7 +32,7 @@ impl Casters {
         Self { accel, meshes, deformed, shapes, firsts, movers, is_built: false }
     }
 
-    /// Each of the frame's deformations has a box in `bounds`.
+    /// Notes which BLAS the next build must refit. `bounds` has a box for each of the frame's deformations.
     pub(crate) fn note_shapes(&mut self, frame: &FrameData, bounds: &[Aabb], earlier: &Store<Mesh>) {
         for (index, _) in frame.assets.meshes.changes_since(earlier) {
             self.deformed.remove(&index);

@@ -31,18 +31,18 @@ pub(crate) struct Engine {
     pub(crate) pipelines: Pipelines,
     uploader: Uploader,
     relay: Relay,
-    /// Whether the timer's frame waits for viewports.
+    /// Whether the timer's frame is left open for viewports to record into. The next update ends it.
     is_frame_open: bool,
 }
 
-/// Whose the encoder is. Our own can be submitted in parts.
+/// Who submits the encoder. The renderer's own can be submitted in parts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Submitter {
     Renderer,
     Caller,
 }
 
-/// The running totals as a call began, and what it has added.
+/// Measures one call for its [`FrameStats`]. `accel` and `compiled` are the totals as it began.
 pub(crate) struct Meter {
     stopwatch: Stopwatch,
     accel: antumbra_accel::Stats,

@@ -43,7 +43,7 @@ impl Output {
     /// The id of a frame's first SDF object.
     pub const FIRST_SDF_ID: u32 = antumbra_shaders::constants::frame::FIRST_SDF + 1;
 
-    /// That of its texture.
+    /// The format of the texture that [`Viewport::output`](crate::Viewport::output) gives for it.
     pub fn format(self) -> TextureFormat {
         match self {
             Self::Radiance(Precision::Half) | Self::Normal | Self::Albedo => TextureFormat::Rgba16Float,

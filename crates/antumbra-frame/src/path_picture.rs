@@ -16,7 +16,7 @@ pub struct PathPicture {
     pub albedo: Vec<Vec3>,
     /// Unit normals in the world, of the same surfaces.
     pub normal: Vec<Vec3>,
-    /// As it was read.
+    /// The film's own texels, which keep each pixel's opacity and unlit share.
     film: Vec<[u32; 4]>,
 }
 
@@ -35,7 +35,7 @@ impl PathPicture {
         }
     }
 
-    /// `None` unless it has a radiance for each pixel.
+    /// The film's texels with `radiance` put back in. `None` unless there is a radiance for each pixel.
     pub(crate) fn film(&self) -> Option<Vec<[u32; 4]>> {
         let texel = |(radiance, &read): (&Vec3, &[u32; 4])| {
             let [r, g, b] = radiance.to_array().map(|it| if it > 0.0 { it.min(1e30) } else { 0.0 }.to_bits());

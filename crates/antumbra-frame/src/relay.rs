@@ -4,8 +4,8 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
 /// Any word but zero.
 const MARK: u32 = 0x600d_f00d;
 
-/// A mark that each submission hands on as its last act. wgpu's Metal back end takes a failed command buffer for a finished
-/// one, but one that fails drops the mark, and no later one can pick it up.
+/// Detects failed submissions, which wgpu's Metal back end reports as finished. Each submission ends by moving a mark from one
+/// buffer to the other. One that fails leaves it unmoved, and the next then erases it for good.
 #[derive(Debug)]
 pub(crate) struct Relay {
     /// The first should hold the mark, and the second nothing.

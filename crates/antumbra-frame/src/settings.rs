@@ -4,7 +4,7 @@ use antumbra_accel::Tracer;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// What answers rays. `None` takes ray queries where the device has them, but for Metal.
+    /// What answers rays. `None` takes ray queries where the device has them, except on Metal.
     pub tracer: Option<Tracer>,
     /// How many Moving Instances cast shadows. Past it, the lowest slots do.
     pub dynamic_capacity: u32,
@@ -18,8 +18,8 @@ pub struct Settings {
     pub dispatch_limit: Option<std::num::NonZeroU32>,
     /// Whether passes are [timed](crate::Renderer::finished_times), where the device can.
     pub timing: bool,
-    /// Whether the shadow pass is also compiled ahead for the first and the last Moving Instance and static instance, so
-    /// that their coming and going causes no hitch. Turn it off for a single picture.
+    /// Whether the shadow and traced-visibility passes are also compiled ahead for either TLAS being empty or not, so that
+    /// the first Moving Instance to come, or the last to go, causes no hitch. Turn it off for a single picture.
     pub precompile: bool,
     /// Whether SDF trees become code or data.
     pub sdf_form: SdfForm,

@@ -6,7 +6,7 @@ use std::time::Instant;
 pub struct FrameStats {
     /// Instances in the static TLAS.
     pub static_instances: u32,
-    /// Moving Instances, those left out among them.
+    /// Moving Instances, including those left out.
     pub moving_instances: u32,
     /// Moving Instances that are drawn but cast no shadow, because the dynamic TLAS is full.
     pub moving_instances_left_out: u32,
@@ -33,7 +33,8 @@ pub struct FrameStats {
     /// Bytes of buffers and textures, without the target. With ray queries it includes an estimate for the driver's
     /// structures.
     pub gpu_memory_bytes: u64,
-    /// Milliseconds in each stage that ran, in order: `upload`, `blas`, `static_tlas`, `dynamic_tlas`, `record` and `submit`.
+    /// Milliseconds in each stage that ran, in order: `upload`, `blas`, `static_tlas`, `dynamic_tlas`, `markers` (the
+    /// timer's own cost), `record` and `submit`.
     pub cpu_ms: Vec<(&'static str, f64)>,
 }
 

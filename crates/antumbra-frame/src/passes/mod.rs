@@ -1,5 +1,5 @@
-//! The frame, in four stages: surfaces, lighting (`direct`, `realtime` or `path`), finish and outputs. Each stage is a folder, and each
-//! pass in it is a file that has a namesake under `shaders/wgsl/passes/`.
+//! The frame, in four stages: surfaces, lighting (`direct`, `realtime` or `path`), finish and outputs. Each stage is a folder.
+//! Outside `path` and `realtime`, each pass is a file that has a namesake under `shaders/wgsl/passes/`.
 
 mod direct;
 pub(crate) mod finish;
@@ -13,7 +13,8 @@ use crate::error::Result;
 use crate::recording::{Recorder, Switch};
 use crate::view::Request;
 
-/// Records a view's passes, and returns its film if it has one. The scene has been uploaded, and both TLAS are built.
+/// Records a view's passes, and returns its film if it has one. The scene has been uploaded, and both TLAS are built
+/// if any pass traces.
 pub(crate) fn frame(recorder: &mut Recorder, request: &Request) -> Result<Option<Film>> {
     if recorder.variant.has(Switch::Sdfs) {
         recorder.encoder.clear_buffer(recorder.view.sdfs.tallies(), 0, None);

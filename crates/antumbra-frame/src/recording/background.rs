@@ -16,9 +16,9 @@ pub(super) struct Background {
 
 #[derive(Debug, Default)]
 struct Work {
-    /// The last is the next.
+    /// Taken from the end.
     wanted: Vec<Key>,
-    /// Those that are in hand, are finished or have failed, until they are no longer wanted.
+    /// Those that are compiling, finished or failed. None is begun again for as long as it is asked for.
     begun: HashSet<Key>,
     finished: Vec<(Key, Arc<Pipeline<ComputePipeline>>)>,
     is_running: bool,

@@ -97,7 +97,7 @@ impl Pipelines {
         self.keys_for(code).next().is_some() && self.keys_for(code).all(|key| self.compute.contains_key(&key))
     }
 
-    /// Has those passes compiled on another thread, for each of these in turn.
+    /// Has another thread compile the passes that march SDFs, for each of the `wanted` codes in turn.
     pub(crate) fn compile_behind(&mut self, in_use: &SdfCode, wanted: &[SdfCode]) -> Result<()> {
         if wanted.is_empty() {
             return Ok(());
@@ -188,7 +188,7 @@ impl Pipelines {
         Ok(missing)
     }
 
-    /// The driver's share of the work, which is most of it, runs on a thread for each.
+    /// Compiles and caches the pipelines. The driver's share of the work, which is most of it, runs in parallel.
     pub(super) fn compile_together(&mut self, keys: Vec<Key>) -> Result<()> {
         let draft = |(shader, function, variant): &Key| self.draft(shader, &[function], variant);
         let (drafts, device) = (keys.iter().map(draft).collect::<Result<Vec<_>>>()?, &self.device);
@@ -209,7 +209,7 @@ impl Pipelines {
         self.compute.retain(|(.., variant), _| variant.sdf_code.as_ref().is_none_or(is_needed));
     }
 
-    /// On this thread alone, and without keeping it.
+    /// Compiles on the calling thread, and does not cache the pipeline.
     pub(super) fn compile(&mut self, (shader, function, variant): Key) -> Result<Arc<Pipeline<ComputePipeline>>> {
         let draft = antumbra_gpu::catch(&self.device.clone(), || self.draft(shader, &[function], &variant))?;
         finish(&self.device, draft, function)

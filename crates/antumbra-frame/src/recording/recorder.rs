@@ -25,7 +25,7 @@ pub(crate) struct Recorder<'a> {
     pub(crate) transients: &'a mut Transients,
     pub(crate) scene: &'a Scene,
     pub(crate) view: &'a ViewData,
-    /// In place of the view's.
+    /// If given, it is bound as `frame` in place of the view's constants.
     pub(crate) constants: Option<Named<Buffer>>,
     pub(crate) hardware: Hardware,
     pub(crate) variant: Variant,
@@ -102,7 +102,7 @@ impl Recorder<'_> {
         }
     }
 
-    /// Compiles the passes whose switches are on side by side, if any is new, while the GPU gets on with what came before.
+    /// Compiles, in parallel, those of the passes that are new and switched on, while the GPU runs what came before.
     pub(crate) fn compile_ahead(&mut self, passes: &[(&'static str, Option<Switch>)]) -> Result<()> {
         let wanted = passes.iter().filter(|(_, switch)| switch.is_none_or(|switch| self.variant.has(switch)));
         let missing = self.pipelines.missing(wanted.map(|(shader, _)| *shader), &self.variant)?;

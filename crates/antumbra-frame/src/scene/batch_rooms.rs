@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use antumbra_shaders::constants::frame::VACANT_ENTRY;
 
-/// A vacancy keeps its number, and so its place in the order. This one comes after all.
+/// A vacancy that sorts last. One left by a removal keeps its number under `VACANT_ENTRY`, and so its place in the order.
 const SPARE: u32 = u32::MAX;
 
 #[derive(Debug)]
 pub(super) struct BatchRooms<K> {
     entries: Vec<u32>,
-    /// Each one's part of the array, and how many entries in it are not vacant.
+    /// Each list's room, which is its range of `entries`, and how many entries there are not vacant.
     rooms: BTreeMap<K, (Range<usize>, u32)>,
     changes: Vec<Range<usize>>,
     /// How many entries those cover, with repeats.

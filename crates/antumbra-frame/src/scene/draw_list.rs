@@ -163,7 +163,7 @@ impl DrawList {
         Ok(uploaded + self.batch_buffer.write(0, &batches)?)
     }
 
-    /// `None` if laying all out anew is the cheaper.
+    /// Applies the edits in place. `None` if a new layout is cheaper, and the rooms must then be made anew.
     fn edit_rooms(&mut self) -> Option<()> {
         let mut edits = std::mem::take(&mut self.edits);
         (edits.len() < self.rooms.entries().len()).then_some(())?;
@@ -179,7 +179,7 @@ impl DrawList {
         self.rooms.is_dense().then_some(())
     }
 
-    /// With its vacant entries. It is 0 if all are.
+    /// Counts vacant entries too, but is 0 if there is no instance.
     pub(crate) fn len(&self) -> u32 {
         self.rooms.entries().len() as u32
     }

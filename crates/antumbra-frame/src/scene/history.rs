@@ -30,7 +30,7 @@ impl History {
         Self { device, queue, watchers: Arc::new(()), is_kept: false, instances, shapes, vertices, sdfs: Vec::new() }
     }
 
-    /// The history is kept for as long as this is.
+    /// The history is kept for as long as the returned token lives.
     pub(crate) fn watch(&self) -> Arc<()> {
         Arc::clone(&self.watchers)
     }

@@ -136,7 +136,7 @@ struct Survey {
     has_gaps: bool,
 }
 
-/// All that lists instances.
+/// The lists that must agree on each slot.
 struct Lists<'a> {
     statics: &'a mut Vec<Option<Instance>>,
     draw_list: &'a mut DrawList,

@@ -106,7 +106,7 @@ fn is_solid(material: &Material) -> bool {
     material.transmission > 0.0 && material.thickness > 0.0
 }
 
-/// Each with its kind, in their order.
+/// The maps that are set, each with its `*_MAP` constant, in ascending order of those.
 fn by_kind(maps: &Maps) -> impl Iterator<Item = (u32, Map)> {
     let all = [
         (shared::COLOR_MAP, maps.color),

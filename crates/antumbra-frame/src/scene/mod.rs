@@ -73,7 +73,7 @@ pub(crate) struct Scene {
     pub(crate) draw_list: DrawList,
     pub(crate) sdf_trees: SdfTrees,
     pub(crate) history: History,
-    /// Where a picture that is drawn whole starts.
+    /// Bound as `band` and `film_row` when a picture is drawn whole, and so starts at row 0.
     zero: Buffer,
     limits: Limits,
 }

@@ -55,7 +55,7 @@ impl Panoramas {
     }
 }
 
-/// Three fractions of the least power of two that holds them, and that power's exponent.
+/// RGBE: three 8-bit fractions of the least power of two that holds them, and that power's exponent.
 fn packed(radiance: &Vec3) -> u32 {
     let exponent = radiance.max_element().max(1e-30).to_bits().div_ceil(1 << 23);
     let [r, g, b] = (radiance / f32::from_bits(exponent << 23) * 255.0 + 0.5).to_array().map(|it| it as u8);

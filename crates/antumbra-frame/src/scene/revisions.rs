@@ -13,7 +13,7 @@ pub(crate) struct Revisions {
 }
 
 impl Revisions {
-    /// The scene has the frame's assets in place of the `earlier` ones, and nothing else of it yet.
+    /// The counts after `frame`. Of that frame, `scene` must hold only the assets so far, in place of the `earlier` ones.
     pub(super) fn after(scene: &Scene, frame: &FrameData, earlier: &Assets) -> Self {
         let (assets, may_glow) = (&frame.assets, scene.materials.traits.glows);
         let is_repainted = materials::are_edited(assets, earlier);

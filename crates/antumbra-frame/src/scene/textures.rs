@@ -38,8 +38,9 @@ pub(crate) struct Textures {
     device: Device,
     queue: Queue,
     views: Vec<Option<TextureView>>,
-    /// The caller's own, which stand in for those with these handles; and the handles that the store has, by index.
+    /// The caller's own textures, which stand in for the assets with these handles.
     borrowed: HashMap<TextureId, TextureView>,
+    /// The store's handles, by index.
     ids: Vec<Option<TextureId>>,
     samplers: Vec<(Sampler, wgpu::Sampler)>,
     bound: Option<(TextureCapacity, BindGroup)>,

@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use crate::scene::{Revisions, Scene};
 
-/// The most frames in a mean: while all is still, while things move, and after the light has changed. With the last, nine tenths
+/// The most frames in a mean: while all is still, while things move, and after the light has changed. With `RELIT`, nine tenths
 /// of the old light is gone in 20 frames.
 const STILL: u32 = 64;
 const MOVING: u32 = 32;
 const RELIT: u32 = 9;
-/// For how many frames that holds.
+/// For how many frames after a change the shorter history holds.
 const SETTLING: u32 = 24;
 
 #[derive(Debug, Default)]
 pub(crate) struct Changes {
     seen: Revisions,
-    /// Since the light last changed, and since anything did.
+    /// Frames since the light last changed, and since anything did.
     calm: [u32; 2],
     pub(crate) has_camera_moved: bool,
     /// Makes the scene remember the frame before.
@@ -35,7 +35,7 @@ impl Changes {
         }
     }
 
-    /// Of late: what has stopped is still in the history for a while.
+    /// Within the last [`SETTLING`] frames, because what has stopped stays in the history for a while.
     pub(crate) fn has_scene_changed(&self) -> bool {
         self.calm[1] < SETTLING
     }

@@ -51,11 +51,11 @@ pub(crate) struct Counts {
 /// What glows, placed from the eye. There is nothing unless its light is wanted.
 #[derive(Debug)]
 pub(crate) struct Emitters {
-    /// What the two caches were found in.
+    /// The assets that the next two caches were made from.
     known: Assets,
-    /// In each tree's own space, by how many it may have.
+    /// In each tree's own space. The key's number is the most balls for one material.
     balls_by_tree: HashMap<(SdfId, usize), Vec<Ball>>,
-    /// In each mesh's own space, by their length.
+    /// In each mesh's own space. The key's number is the triangles in a run.
     runs_by_mesh: HashMap<(MeshId, MaterialId, usize), Vec<Run>>,
     balls: Vec<Ball>,
     /// What the tree was built from. A still builds it once.
@@ -170,7 +170,7 @@ impl Emitters {
         }
     }
 
-    /// Adds a leaf for each.
+    /// Splits the glowing instances into at most `most` runs of triangles, plus one for each instance, and adds a leaf for each.
     fn place_runs(&mut self, scene: &Scene, eye: DVec3, most: usize, leaves: &mut Vec<Leaf>) -> Vec<EmissiveRun> {
         let assets = &scene.assets;
         let found = scene.glowing_instances().filter_map(|(slot, instance)| {

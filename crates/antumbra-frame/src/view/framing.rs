@@ -15,7 +15,7 @@ pub(crate) struct Framing {
     pub(crate) options: Options,
     /// How many earlier frames, or paths in a pixel, it is averaged with.
     pub(crate) accumulated: u32,
-    /// Whether it holds radiance, and not bytes.
+    /// Whether a pixel's samples are averaged plainly, and not weighted as if they were tone mapped.
     pub(crate) is_linear: bool,
 }
 

@@ -6,7 +6,7 @@ use antumbra_shaders::constants::frame::{BALL_EMITTER, LAMP_EMITTER, TRIANGLE_EM
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
-/// Below this depth splits are even, so that no tree is deep enough to use up a sample's bits.
+/// From this depth on, splits are even, so that no tree is deep enough to use up a sample's bits.
 const MOST_UNEVEN_DEPTH: u32 = 12;
 
 /// `LightNode` in the shaders.
@@ -85,7 +85,7 @@ impl Moments {
         (self.second / self.intensity - self.centre().length_squared()).max(0.0)
     }
 
-    /// What is bright and spread out is guessed at worst.
+    /// What a split minimises: a bright, spread-out node gives the worst estimate of its light.
     fn cost(&self) -> f64 {
         self.intensity * self.variance()
     }

@@ -178,7 +178,7 @@ impl Lights {
         self.records.len() as u32
     }
 
-    /// No tile has more lights.
+    /// An upper bound on the lights in one tile.
     pub(crate) fn longest_list(&self) -> u32 {
         self.longest_list
     }

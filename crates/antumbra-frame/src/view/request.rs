@@ -11,9 +11,9 @@ pub(crate) struct Request<'a> {
     pub(crate) optics: Optics,
     pub(crate) jitter: Vec2,
     pub(crate) exposure: f32,
-    /// Whether radiance is itself the result.
+    /// Whether a pixel's samples are averaged plainly, and not weighted as if they were tone mapped.
     pub(crate) is_linear: bool,
-    /// Takes the light: as bytes or as radiance, by its format.
+    /// Receives sRGB bytes or radiance, by its format. With `None` nothing is lit, and only the outputs are drawn.
     pub(crate) picture: Option<&'a Texture>,
     pub(crate) outputs: &'a [(Output, Texture)],
 }

@@ -37,7 +37,7 @@ impl SdfObjects {
         Self { records, sources, boxes, bvh, placed_for, objects, nodes, tallies }
     }
 
-    /// What was recorded may never have been submitted.
+    /// Makes the next update upload again, because what was recorded may never have been submitted.
     pub(super) fn start_over(&mut self) {
         self.placed_for = None;
     }

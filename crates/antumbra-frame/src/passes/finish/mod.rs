@@ -24,7 +24,7 @@ pub(super) fn finished_film(recorder: &mut Recorder) -> Result<Film> {
     film(recorder, if recorder.accumulated == 0 { MEANS[0] } else { "fresh film" }, 1)
 }
 
-/// Runs that pass.
+/// Runs `shader` for each pixel as the last lighting pass, into [`finished_film`].
 pub(super) fn finish_film(recorder: &mut Recorder, shader: &'static str, given: &[&dyn Bindings]) -> Result<Film> {
     let film = finished_film(recorder)?;
     recorder.for_each_pixel(shader, &[&given, &film.called("next_film")])?;

@@ -9,7 +9,7 @@ pub(crate) fn tone_map(recorder: &mut Recorder, film: &Film, picture: &Texture) 
     recorder.for_each_pixel("tone_map", &[film, &picture])
 }
 
-/// The same for some rows, from a film that starts at `film_row`.
+/// Tone maps `rows` of the picture, from a strip of film whose first row is the picture's `film_row`.
 pub(super) fn tone_map_rows(
     recorder: &mut Recorder,
     strip: &Film,

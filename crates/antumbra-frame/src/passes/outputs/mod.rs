@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::recording::{Recorder, Switch};
 use crate::{Options, Output, Samples};
 
-/// The outputs are of each pixel's centre. The picture's own surfaces serve if they are of that too.
+/// Outputs are sampled at each pixel's centre. The picture's `surfaces` are reused if they were too, and otherwise found again.
 pub(super) fn write_outputs(
     recorder: &mut Recorder,
     surfaces: Option<Surfaces>,

@@ -16,7 +16,7 @@ use crate::recording::{Bindings, Image, Named, Recorder, Transients};
 const MEANS: [&str; 2] = ["film_so_far", "guides_so_far"];
 /// What the means, a target of radiance and the denoiser take for each pixel.
 const PIXEL_BYTES: u64 = 52;
-/// A large picture takes smaller batches, to stay under this. They never get smaller than the second.
+/// A large picture takes smaller batches to stay under this, down to [`SMALL_BATCH`] paths.
 const MEMORY_BYTES: u64 = 1_750_000_000;
 const SMALL_BATCH: u32 = 1 << 18;
 
@@ -49,7 +49,7 @@ pub(super) fn trace_paths(recorder: &mut Recorder, ground: &dyn Bindings) -> Res
     Ok(Means { film: means[0].called("film"), guides: means[1].called("guides") })
 }
 
-/// Traces so many paths in each pixel, or in real time each cell, with at most so many bounces. The kernel `last` takes each batch's.
+/// Traces `wanted` paths in each pixel, or in real time each cell. The kernel `last` reads each batch's results.
 pub(super) fn trace_batches(
     recorder: &mut Recorder,
     (wanted, bounces): (u32, u8),

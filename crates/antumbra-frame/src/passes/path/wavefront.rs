@@ -11,7 +11,7 @@ const SHADOW_RAY_WORDS: u64 = 4 * SHADOW_RAY_FIELDS as u64;
 const QUEUE_HEAD_WORDS: u64 = 5;
 /// Most paths end within this many rounds. Each of these is timed kernel by kernel, and submitted by itself.
 const EARLY_ROUNDS: u32 = 6;
-/// The later ones go so many at a time.
+/// How many of the later rounds share a pass and a submission.
 const ROUNDS_TOGETHER: u32 = 4;
 
 /// `Batch` in the shaders.

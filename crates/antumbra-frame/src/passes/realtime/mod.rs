@@ -70,7 +70,7 @@ pub(super) fn light(recorder: &mut Recorder, ground: &dyn Bindings) -> Result<Fi
     Ok(next.called("film"))
 }
 
-/// Over time, and then across the picture. Returns `signals`.
+/// Filters over time, and then across the picture. Returns what shaders read as `signals`.
 fn filter(recorder: &mut Recorder, grid: &Grid, cells: &dyn Bindings, previous_sites: &Texels) -> Result<Texels> {
     let [next, last] = grid.pair(recorder, ["even history", "odd history"], TextureFormat::Rgba32Float, 4)?;
     let mut signals = grid.pair(recorder, ["even signals", "odd signals"], TextureFormat::Rgba32Float, 3)?;
@@ -89,7 +89,7 @@ impl Grid {
         Ok(recorder.transients.image(name, self.size, Image::Layers(format, layers))?)
     }
 
-    /// This frame's, and the last one's.
+    /// Two images that swap roles in each frame: this frame's, and the last one's.
     fn pair(
         &self,
         recorder: &mut Recorder,

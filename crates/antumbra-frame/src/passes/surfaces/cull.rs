@@ -21,7 +21,7 @@ pub(super) fn cull(recorder: &mut Recorder, pyramid: Option<Named<Buffer>>) -> R
     let slots = recorder.buffer("drawn_slots", entries.into(), BufferUsages::VERTEX)?;
     let argument_words = u64::from(batches) * size_of::<DrawIndexedIndirectArgs>() as u64 / 4;
     let arguments = recorder.buffer("draws", argument_words, BufferUsages::INDIRECT)?;
-    // Only a guess about the last frame, so that losing it, or a slot's changing hands, costs time and never a pixel.
+    // Only a hint from the last frame: if it is lost, or a slot is reused, that costs time and never a pixel.
     let remember = || recorder.transients.buffer("was_hidden", scene.instances.slot_limit(), BufferUsages::empty());
     let was_hidden = recorder.variant.has(Switch::OcclusionCulling).then(remember).transpose()?;
     let first_left_out = recorder.first_left_out.filter(|_| recorder.variant.has(Switch::LeftOut));

@@ -11,9 +11,9 @@ use crate::view::ViewData;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pick {
-    /// Whose it is.
+    /// The object that the surface belongs to.
     pub picked: Picked,
-    /// How far it is from the eye.
+    /// Along the ray from the eye, in metres.
     pub distance: f32,
     /// Where it is in the world.
     pub position: DVec3,
