@@ -49,7 +49,7 @@ impl Comparison {
         Self::with_steps(expected, actual, steps)
     }
 
-    /// The same, with each pixel's difference given.
+    /// As [`of`](Self::of), with each pixel's difference given. The pictures serve only for FLIP.
     pub(crate) fn with_steps(
         expected: &RgbaImage,
         actual: &RgbaImage,

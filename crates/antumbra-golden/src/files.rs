@@ -7,9 +7,9 @@ use image::{DynamicImage, RgbaImage};
 #[error("{}: {cause}", file.display())]
 #[non_exhaustive]
 pub struct FileError {
-    /// The file.
+    /// The path that failed, which may be a folder's.
     pub file: PathBuf,
-    /// What is wrong.
+    /// What is wrong, without the path.
     pub cause: String,
 }
 

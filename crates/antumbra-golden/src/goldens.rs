@@ -12,14 +12,14 @@ use crate::{FileError, Outcome, RecordedView, Setup, encode_png, perceptual, rea
 pub struct Origin {
     /// The adapter's class, which names the goldens' folder.
     pub class: String,
-    /// The driver's name and version.
+    /// The driver's name and version. A second golden applies if this contains its `driver`.
     pub driver: String,
-    /// The tracer's name.
+    /// The tracer's name. A second golden applies if this equals its `tracer`.
     pub tracer: String,
 }
 
 impl Origin {
-    /// An origin from its parts.
+    /// `class` is used as a folder's name, unchecked.
     pub fn new(class: &str, driver: &str, tracer: &str) -> Self {
         Self { class: class.to_owned(), driver: driver.to_owned(), tracer: tracer.to_owned() }
     }
@@ -32,7 +32,7 @@ pub struct Goldens {
     folder: PathBuf,
     origin: Origin,
     settings: Settings,
-    /// Whether they are another class's.
+    /// Whether they are another class's, and so are compared by FLIP and never written.
     is_borrowed: bool,
 }
 
@@ -123,7 +123,7 @@ impl Goldens {
         self.orphans_among(files_in(&self.folder, false), scenes)
     }
 
-    /// The same, in subfolders too.
+    /// As [`orphans`](Self::orphans), in subfolders too.
     pub fn orphans_recursively(&self, scenes: &[&str]) -> Vec<Outcome> {
         self.orphans_among(files_in(&self.folder, true), scenes)
     }

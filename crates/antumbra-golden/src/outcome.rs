@@ -11,7 +11,7 @@ use crate::{Comparison, FileError, SizeMismatch, Tolerance, radiance};
 pub struct Outcome {
     /// The scene's name.
     pub name: String,
-    /// Whether it is as expected.
+    /// Whether it is within the tolerance. It is false if there was nothing to compare.
     pub passed: bool,
     /// How it differs, or why it could not be compared.
     pub summary: String,

@@ -25,7 +25,7 @@ pub struct Setup {
     pub lighting: Option<Lighting>,
     /// How many frames the picture is the mean of.
     pub accumulate: Option<NonZeroU16>,
-    /// How often light may bounce.
+    /// How many times light may bounce.
     pub bounces: Option<u8>,
 }
 
@@ -41,9 +41,9 @@ impl Default for Setup {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LookAt {
-    /// Where it is.
+    /// Its position in the world, in metres.
     pub eye: [f64; 3],
-    /// What it looks at.
+    /// The point that it looks at, which is not `eye`.
     pub target: [f64; 3],
     /// The vertical field of view, in degrees.
     pub fov: Option<f64>,
@@ -72,7 +72,7 @@ pub enum Lighting {
     Direct,
     /// Path tracing.
     Path,
-    /// Few paths, and the frames before.
+    /// Path tracing with few paths, which reuses earlier frames.
     Realtime,
 }
 

@@ -24,7 +24,7 @@ pub struct RecordedView {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RecordedCamera {
-    /// Where it is.
+    /// Its position in the world, in metres.
     pub eye: [f64; 3],
     /// How it is turned, as a unit quaternion: x, y, z and w.
     pub rotation: [f64; 4],
@@ -35,7 +35,7 @@ pub struct RecordedCamera {
 }
 
 impl RecordedCamera {
-    /// A camera from its parts.
+    /// The numbers are not checked until a record of them is read.
     pub fn new(eye: [f64; 3], rotation: [f64; 4], fov: f64, near: f64) -> Self {
         Self { eye, rotation, fov, near }
     }

@@ -12,7 +12,7 @@ pub(crate) struct Budget {
     pub(crate) vertices: Allowance,
     pub(crate) triangles: Allowance,
     pub(crate) texels: Allowance,
-    /// Of glTF's accessors, of animations and morph targets, and words of meshopt views.
+    /// Numbers read from glTF accessors, animations and morph targets. A meshopt view counts one for 4 bytes.
     pub(crate) numbers: Allowance,
 }
 
@@ -43,7 +43,7 @@ impl Budget {
         }
     }
 
-    /// Why a limit has refused something, if one has. That is never a flaw of one part alone.
+    /// Why a limit was exceeded, if one was. That refuses the whole file, and is never tolerated as a flaw.
     pub(crate) fn refusal(&self) -> Option<&str> {
         let all = [&self.bytes, &self.entities, &self.vertices, &self.triangles, &self.texels, &self.numbers];
         all.into_iter().find_map(|allowance| allowance.refusal.get()).map(String::as_str)

@@ -1,4 +1,4 @@
-//! From a model to entities.
+//! Spawns a model's entities.
 
 use antumbra_data::MaterialId;
 use antumbra_world::{
@@ -10,7 +10,7 @@ use bevy_ecs::prelude::{Bundle, ChildOf, Entity, World};
 use crate::model::{Clip, Model};
 use crate::playing::Playing;
 
-/// How one copy of a model differs from another.
+/// The options for spawning one copy of a model.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Casting<'a> {
     pub(crate) parent: Option<Entity>,
@@ -84,7 +84,7 @@ impl Model {
                 if casting.rays != RayVisibility::default() {
                     entity.insert(casting.rays);
                 }
-                // The first copy shapes the mesh for all.
+                // The copies share one deformed mesh, so only the first gets a `Deformer`.
                 if own.take().is_some() {
                     let joints = node.joints.iter().map(|&(joint, inverse_bind)| (entities[joint], inverse_bind));
                     entity.insert(Deformer::new(joints.collect(), node.weights.clone()));

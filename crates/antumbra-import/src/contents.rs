@@ -12,6 +12,6 @@ pub struct Contents {
     pub variants: Vec<Option<String>>,
     /// The glTF extensions that it says it uses.
     pub extensions: Vec<String>,
-    /// How many lights of its own it has been given.
+    /// How many of the file's own lights are in the scene. A sun that the importer adds does not count.
     pub lights: usize,
 }

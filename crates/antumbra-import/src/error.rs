@@ -9,7 +9,7 @@ pub struct ImportError {
     pub file: PathBuf,
     /// The line and the column, from 1, where they are known.
     pub position: Option<[usize; 2]>,
-    /// What is wrong.
+    /// What is wrong, without the file or the position.
     pub cause: String,
 }
 

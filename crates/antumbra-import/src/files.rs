@@ -10,9 +10,10 @@ use crate::budget::Budget;
 use crate::error::{Fallible, suggestion};
 use crate::warnings::Warnings;
 
-/// Gives a file's bytes.
+/// The caller's stand-in for the disk. What it returns is not counted against the limit on bytes.
 pub(crate) type Read<'a> = &'a (dyn Fn(&Path) -> io::Result<Vec<u8>> + Sync);
 
+/// One file to read, with the settings, limits and warnings that all of a scene's files share.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub(crate) path: &'a Path,
@@ -56,7 +57,7 @@ impl Source<'_> {
         self.warnings.add(self.path, cause.to_string(), None);
     }
 
-    /// Turns the failure of one part into a flaw. A passed limit still refuses the whole file.
+    /// Turns the failure of one part into a flaw. An exceeded limit still refuses the whole file.
     pub(crate) fn tolerate<T>(&self, part: Fallible<T>, remedy: &str) -> Fallible<Option<T>> {
         match (part, self.budget.refusal()) {
             (Ok(part), _) => Ok(Some(part)),
@@ -116,7 +117,7 @@ impl Source<'_> {
     }
 }
 
-/// The same for a format that names no encoding, where a stray byte in a name or a comment is no flaw.
+/// As [`Source::text_of`], for a format that names no encoding, where a stray byte in a name or a comment is no flaw.
 #[cfg(any(feature = "obj", feature = "ply", feature = "stl"))]
 pub(crate) fn lossy_text_of(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0

@@ -61,7 +61,7 @@ pub(crate) fn survey<'a>(source: Source<'a>, selection: Selection) -> Result<Sur
     }))
 }
 
-/// What follows any reader's work.
+/// Refuses a model whose flaws left nothing to draw, makes points and lines solid, and marks what may collapse.
 fn finished(mut model: Model, assets: &mut Assets, source: Source) -> Fallible<Model> {
     if let Some(causes) =
         source.warnings.flaws_of(source.path).filter(|_| model.nodes.iter().all(|node| node.parts.is_empty()))

@@ -27,17 +27,18 @@ pub struct Importer {
     pub scene: Option<String>,
     /// Which of its cameras, or `auto` to frame it.
     pub camera: Option<String>,
-    /// Which of its animations, or `none`.
+    /// Which of a glTF or FBX model's animations, or `none`.
     pub animation: Option<String>,
     /// Whether a model's own lights are left out.
     pub without_lights: bool,
     /// Stands in for the sky, and for the sun that a file without lights would get.
     pub environment: Option<Arc<Environment>>,
-    /// The picture's width over its height, for framing. Without it, a frame suits any picture that is not upright.
+    /// The picture's width over its height, for framing. Without it, a frame suits any square or wider picture.
     pub aspect: Option<f64>,
     /// Whether framing leaves room to look from any side, as a turntable does.
     pub frames_all_sides: bool,
-    /// Above 1, it divides the limits on entities, vertices, triangles, texels and bytes: for files that are not trusted.
+    /// For files that are not trusted. Above 1, it divides the limits on entities, vertices, triangles, texels, numbers
+    /// in accessors, and bytes read from the disk.
     pub thrift: u32,
     /// Whether a flaw in one part of a file, such as a missing image, refuses the file. Otherwise the rest is drawn, and
     /// the flaw is one of the scene's [`warnings`](crate::Scene::warnings).

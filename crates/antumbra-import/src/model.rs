@@ -76,7 +76,7 @@ pub(crate) struct Clip {
     pub(crate) period: f64,
 }
 
-/// A value at each moment of a clip. Where there is none, the last one stays.
+/// A value at each moment of a clip, or `None` where the keys give no valid one. The change is then skipped.
 pub(crate) type Keyed<T> = Arc<dyn Fn(f64) -> Option<T> + Send + Sync>;
 
 /// What a clip animates beside its nodes' transforms and weights. The numbers are nodes.
@@ -101,8 +101,8 @@ impl Model {
         self.nodes.iter().map(of_node).sum::<u64>() + u64::from(self.sdf.is_some()) + u64::from(self.root.is_some())
     }
 
-    /// The one that is `wanted`, or `none`. Unasked: the first, and each later one that moves only other nodes. Exporters
-    /// write a character's alternatives as they do a scene's separate objects.
+    /// The one that is `wanted`, or `none`. By default: the first, and each later one that moves only other nodes. A
+    /// file does not say whether its clips are alternatives, as a walk and a run are, or are meant to play together.
     pub(crate) fn clips(&self, wanted: Option<&str>) -> Fallible<Vec<&Clip>> {
         let (names, mut moved): (Vec<_>, HashSet<usize>) =
             (self.clips.iter().map(|it| it.name.as_deref()).collect(), HashSet::new());

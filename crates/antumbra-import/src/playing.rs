@@ -11,7 +11,7 @@ use crate::model::{Change, Clip, Model};
 
 /// One copy of a model. Like a transform's animation, all that it sets is a function of time.
 pub(crate) struct Playing {
-    /// Each with what loops its time. Of two with one subject, the first holds.
+    /// Each with an empty `Animation` that serves as its clock. Of two with one subject, the first wins.
     changes: Vec<(Animation, Change)>,
     nodes: Vec<PlayedNode>,
 }

@@ -11,7 +11,7 @@ pub(crate) fn thickened(scale: DVec3) -> DVec3 {
     DVec3::select(is_zero, DVec3::splat(thickness), scale)
 }
 
-/// Whether a scale has been [thickened], or leaves nothing.
+/// Whether a scale is as flat as a [thickened] one, or leaves nothing.
 pub(crate) fn is_collapsing(scale: DVec3) -> bool {
     scale.abs().min_element() <= 2.0 * THINNEST * scale.abs().max_element()
 }

@@ -30,7 +30,7 @@ pub struct Scene {
     pub warnings: Vec<ImportError>,
     /// Whether its camera was chosen for it, as it has none.
     pub is_framed: bool,
-    /// Of a model. A scene file has only lights to count.
+    /// What a model offers to choose from. For a scene file, only `lights` is filled in.
     pub contents: Contents,
 }
 
@@ -50,10 +50,10 @@ pub struct Effects {
     /// How it is lit, if it says.
     #[serde(skip)]
     pub lighting: Option<Lighting>,
-    /// How often a path may bounce, if it says.
+    /// How many times a path may bounce, if it says.
     #[serde(skip)]
     pub bounces: Option<u32>,
-    /// The most that a path may bring back after a bounce, if it says. With 0 there is no limit.
+    /// The firefly clamp on what a path gathers after a bounce, if it says. With 0 there is no limit.
     #[serde(skip)]
     pub clamp: Option<f32>,
     /// Its lens's f-number, if it asks for depth of field.
@@ -75,6 +75,6 @@ pub enum Lighting {
     Direct,
     /// By path tracing, so that light bounces.
     Path,
-    /// By few paths and the frames before, so that light bounces in real time.
+    /// By path tracing with few paths, which reuses earlier frames to run in real time.
     Realtime,
 }

@@ -15,7 +15,7 @@ use crate::model::Model;
 /// Radii, as shares of the model's diagonal. A line is about two pixels wide in a framed picture 720 high.
 const LINE_RADIUS: f64 = 1.0 / 500.0;
 const POINT_RADII: [f64; 2] = [1.0 / 1500.0, 1.0 / 100.0];
-/// Points on a surface lie about a diagonal over the root of their number apart. This share of that nearly closes it.
+/// n points on a surface lie about diagonal / √n apart. A radius of this share of that nearly closes the gaps.
 const POINT_SPACINGS: f64 = 0.6;
 /// More points than this are tetrahedra, and fewer are octahedra.
 const MOST_ROUND_POINTS: usize = 100_000;

@@ -41,8 +41,8 @@ fn declared_count(bytes: &[u8]) -> Option<u64> {
     Some(u32::from_le_bytes(*bytes.get(HEADER - 4..)?.first_chunk()?).into())
 }
 
-/// Binary files too may start with `solid`, so it is their length that tells them. Where that is off, a text has the word
-/// `facet` near its start.
+/// Binary files too may start with `solid`, so they are known by a length that matches their count. Otherwise a file
+/// is text if its start has no NUL, or says `facet normal`.
 fn is_binary(bytes: &[u8]) -> bool {
     let Some(count) = declared_count(bytes) else { return false };
     let start = &bytes[..bytes.len().min(4096)];

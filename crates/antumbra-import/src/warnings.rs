@@ -39,7 +39,7 @@ impl Warnings {
         (!causes.is_empty()).then(|| causes.join(". Also, "))
     }
 
-    /// Logs and returns them all. If `is_strict`, the first flaw is an error.
+    /// Logs the first few, and returns them all. If `is_strict`, the first flaw is an error.
     pub(crate) fn settle(&self, is_strict: bool) -> Result<Vec<ImportError>, ImportError> {
         let warnings = std::mem::take(&mut *self.lock());
         if let Some(flaw) = warnings.iter().find(|warning| is_strict && warning.remedy.is_some()) {

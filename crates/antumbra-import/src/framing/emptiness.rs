@@ -9,9 +9,10 @@ use super::objects::{Object, corners_of, for_each_object, pose};
 use super::{Cropped, Extent};
 use crate::Importer;
 
-/// Areas of all surfaces, over the square of the frame's diagonal. A cube with the first is ten pixels wide in a picture
-/// 720 high, and strays are then sought. One with the second is three pixels wide.
+/// The area of all surfaces, over the square of the frame's diagonal, below which strays are sought. Such a cube is ten
+/// pixels wide in a picture 720 high.
 const SPARSE: f64 = 1e-3;
+/// The same ratio, below which the picture counts as empty. Such a cube is three pixels wide.
 const EMPTY: f64 = 1e-4;
 /// The share of the area, at each end of each axis, that may be astray.
 const STRAY_SHARE: f64 = 0.02;
@@ -22,8 +23,8 @@ const SAMPLES: usize = 1 << 18;
 /// Stands in for a picture's shape where that is not known.
 const WIDEST_ASPECT: f64 = 4.0;
 
-/// What to frame over these moments. If that is not all, or shows next to nothing, it also gives the cause and what was
-/// done about it.
+/// What to frame over these moments. If strays were left out, or the picture would be nearly empty, it also returns a
+/// flaw's cause and remedy.
 pub(crate) fn framed(stage: &mut Stage, moments: &[f64], importer: &Importer) -> (Extent, Option<[&'static str; 2]>) {
     let whole = Extent::at(stage, moments, importer);
     let (enough, mut area, mut count) = (SPARSE * whole.diagonal().powi(2), 0.0, 0);

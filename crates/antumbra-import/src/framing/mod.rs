@@ -35,8 +35,8 @@ pub(crate) fn moments_within(seconds: f64) -> Vec<f64> {
 pub(crate) struct Extent {
     /// The box around them.
     corners: Option<[DVec3; 2]>,
-    /// For each side of the view, its outward normal and the farthest reach along that. A normal is as long as it takes to
-    /// be 1 toward the eye, so a reach is a distance for the eye.
+    /// For each side of the frustum, its outward normal and the largest dot product of a point with it. A normal is
+    /// scaled so that its component toward the eye is 1, which makes that product a distance along the view axis.
     sides: [(DVec3, f64); 4],
     /// The least distance for the eye, in diagonals of the box.
     clearance: f64,
@@ -79,7 +79,7 @@ impl Extent {
         self.corners.map_or(DVec3::ZERO, |[min, max]| min.midpoint(max))
     }
 
-    /// One that has all of it in view.
+    /// A camera that has all of it in view.
     pub(crate) fn camera(&self) -> Camera {
         let Some(centre) = self.corners.map(|_| self.centre()) else { return Camera::default() };
         let needed = self.sides.iter().map(|(normal, reach)| reach - normal.dot(centre));

@@ -18,7 +18,7 @@ pub(super) struct Object<'a> {
     pub(super) sdf: Option<(SdfId, &'a Sdf)>,
 }
 
-/// Without running a tick, which could despawn something.
+/// Poses the world for this time without running a tick, which could despawn something.
 pub(super) fn pose(stage: &mut Stage, seconds: f64) {
     let world = stage.world_mut();
     for (motion, mut transform) in world.query::<(&Motion, &mut Transform)>().iter_mut(world) {

@@ -46,7 +46,8 @@ pub(super) fn for_each_point(stage: &mut Stage, moments: &[f64], mut visit: impl
     }
 }
 
-/// No field is steeper than 1, so a cell whose middle is farther from the surface than its corners are holds none of it.
+/// The cells that may hold the surface. The Lipschitz bound is 1, so a cell is empty if the distance at its centre is
+/// over half its diagonal.
 fn carve(sdf: &Sdf, bounds: Aabb, halvings: u32) -> Vec<Aabb> {
     let tree = sdf.tree();
     let halvings = match tree.shapes_evaluated() {

@@ -7,7 +7,7 @@ use super::outline::for_each_point;
 use super::{FOV, TOWARD_EYE};
 use crate::Scene;
 
-/// The share of its reach over which a ground's shadow can be seen.
+/// The share of `GroundShadow::reach` within which the shadow is dark enough to see.
 const VISIBLE_SHADOW: f64 = 0.38;
 
 /// How [`Scene::frame`] places a camera.
@@ -16,7 +16,7 @@ const VISIBLE_SHADOW: f64 = 0.38;
 pub struct Framing {
     /// Where the camera stands, in degrees from +Z toward +X.
     pub azimuth: f64,
-    /// In degrees above the level.
+    /// In degrees above the horizon.
     pub elevation: f64,
     /// The share of the picture's width and height that is left free at each side. It is under a half.
     pub margin: f64,

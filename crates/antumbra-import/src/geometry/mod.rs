@@ -39,7 +39,7 @@ pub(crate) struct Geometry {
     pub(crate) influences: Vec<Influence>,
     /// For each morph target, the vertices that it moves.
     pub(crate) targets: Vec<Vec<(u32, Displacement)>>,
-    /// For [`Mesh::with_extra_uvs`]. Points and lines do without.
+    /// Texture coordinates past the two sets that a vertex holds, for [`Mesh::with_extra_uvs`].
     pub(crate) extra_uvs: Vec<Vec<Vec2>>,
 }
 
@@ -88,7 +88,8 @@ impl Geometry {
             .map_err(|error| error.to_string())
     }
 
-    /// Skins and morphs each vertex as the one that `origins` gives for it was, of the `count` that there were.
+    /// Rebuilds the skin and the morph targets for new vertices. `origins` has, for each, the one that it copies among
+    /// the `count` old ones.
     pub(crate) fn rig_as(&mut self, count: usize, origins: impl Iterator<Item = u32> + Clone) {
         let (each, old) = (self.influences.len() / count.max(1), &self.influences);
         self.influences = origins.clone().flat_map(|origin| &old[origin as usize * each..][..each]).copied().collect();

@@ -59,11 +59,11 @@ fn clip(document: &Document, index: usize, places: &Places) -> Fallible<Clip> {
     Ok(Clip { name: source.name.clone(), tracks, collapsing, changes: changes::of(document, pointed, places)?, period })
 }
 
-/// With whether it is a scale that flattens its node, or leaves nothing of it, at some key.
+/// The flag is whether it is a scale that flattens its node, or leaves nothing of it, at some key.
 fn curve(document: &Document, sampler: &animation::Sampler, property: Property) -> Fallible<(Curve, bool)> {
     let ((interpolation, times, mut values), mut collapses) = (keys_of(document, sampler)?, false);
     if property == Property::Scale {
-        // A spline's values lie between its slopes.
+        // A cubic key is stored as in-tangent, value, out-tangent.
         let (first, step) = if interpolation == Interpolation::Cubic { (1, 3) } else { (0, 1) };
         for key in values.as_chunks_mut().0.iter_mut().skip(first).step_by(step) {
             let scale = thickened(Vec3::from(*key).as_dvec3());
@@ -82,7 +82,7 @@ fn curve(document: &Document, sampler: &animation::Sampler, property: Property) 
     }
 }
 
-/// With their times, and their values.
+/// A sampler's interpolation, its keys' times, and their values.
 fn keys_of(document: &Document, sampler: &animation::Sampler) -> Fallible<(Interpolation, Vec<f32>, Vec<f32>)> {
     let interpolation = match known(sampler.interpolation, "interpolation")? {
         animation::Interpolation::Step => Interpolation::Step,

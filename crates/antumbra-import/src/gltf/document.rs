@@ -63,7 +63,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// The JSON and the binary chunk. That takes the file's own memory, as it is nearly all of a large one.
+/// The JSON and the binary chunk. The chunk reuses the allocation of `bytes`, as it is nearly all of a large file.
 fn split_glb(mut bytes: Vec<u8>) -> Fallible<(Vec<u8>, Option<Vec<u8>>)> {
     // The `gltf` crate subtracts the header's size from this length unchecked.
     let length = bytes.get(8..12).map(bytemuck::pod_read_unaligned).map_or(0, u32::from_le) as usize;

@@ -19,7 +19,7 @@ pub(super) enum Role {
     Glossiness(u32),
 }
 
-/// Files often have many textures that are the same in these.
+/// What identifies a texture. Files often list many that agree in all three, and those are made once.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Use {
     pub(super) image: u32,
@@ -27,8 +27,8 @@ pub(super) struct Use {
     pub(super) role: Role,
 }
 
-/// Each map, what its image is taken as, and where it belongs. The first two say where there is a surface, so their
-/// coordinates must be the vertices' own.
+/// Each map, what its image is taken as, and where it belongs. Colour and transmission come first: they decide where
+/// there is a surface, so they need the two sets of coordinates that a vertex holds.
 pub(super) fn maps_of(source: &schema::Material) -> impl Iterator<Item = (&schema::Map, Role, Slot)> {
     let (pbr, schema::Extensions { clearcoat, specular, transmission, glossy, .. }) =
         (&source.pbr_metallic_roughness, &source.extensions);

@@ -7,10 +7,10 @@ use super::document::Document;
 use super::maps::{Slot, Use, maps_of, use_of};
 use super::schema;
 
-/// What a dielectric with the default index of refraction reflects, head on.
+/// `f0` of a dielectric with the default index of refraction.
 const USUAL_REFLECTANCE: f32 = 0.04;
 
-/// A material whose maps are yet to be told which of a vertex's coordinates are theirs.
+/// A material whose maps have no `uv_set` yet, as that depends on the primitive.
 pub(super) struct Loaded {
     pub(super) material: Material,
     /// The `TEXCOORD` of each map. The more important come first.
@@ -102,7 +102,7 @@ fn factors_of(source: &schema::Material) -> Material {
     material.diffuse_transmission = share(leaf.diffuse_transmission_factor);
     material.diffuse_transmission_color =
         leaf.diffuse_transmission_color_factor.map_or(Vec3::ONE, Vec3::from).map(share);
-    // It is a dielectric that may reflect any colour head on, which is just what `specular_color` can say.
+    // Specular-glossiness is a dielectric whose `f0` may be any colour, and `specular_color` scales `f0`.
     if let Some(glossy) = &extensions.glossy {
         material.color = glossy.diffuse_factor.map_or(Vec4::ONE, Vec4::from).map(share);
         material.specular_color = glossy.specular_factor.map_or(Vec3::ONE, Vec3::from).map(share) / USUAL_REFLECTANCE;

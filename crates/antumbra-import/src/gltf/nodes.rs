@@ -27,7 +27,7 @@ pub(super) fn fill(
 ) -> Fallible<()> {
     let (root, source) = (&document.root, document.source);
     model.cameras = root.cameras.iter().map(|camera| ModelCamera { name: camera.name.clone(), placed: None }).collect();
-    // `None` for a node that is nowhere.
+    // `None` for a node whose transform, or an ancestor's, is not finite or leads too far.
     let mut worlds = Vec::<Option<DAffine3>>::new();
     for &Listed { index, parent, is_visible, is_hidden } in order {
         let (node, named) = (&root.nodes[index], |cause: String| format!("node {index}: {cause}"));

@@ -99,7 +99,7 @@ impl Connectivity {
     }
 }
 
-/// A file may hold its primitives plainly as well, and that copy has lost nothing.
+/// Draco is lossy, so this is `None` if the file has an uncompressed copy too.
 #[cfg(feature = "draco")]
 fn unpack(document: &Document, primitive: &Primitive) -> Fallible<Option<Unpacked>> {
     let is_plain = |index: &Index<Accessor>| {
@@ -147,7 +147,6 @@ pub(super) struct Attributes<'a> {
     pub(super) part: &'a str,
 }
 
-/// Geometry, and which of the directions the file gave.
 pub(super) struct Read {
     pub(super) geometry: Geometry,
     pub(super) has_normals: bool,
@@ -173,7 +172,7 @@ impl Attributes<'_> {
         self.document.source.tolerate(values, &format!("it is drawn without its {name}"))
     }
 
-    /// Its vertices, with neither a colour nor a direction nor a place on any texture.
+    /// Its vertices, with positions alone.
     pub(super) fn bare_vertices(&self) -> Fallible<Vec<Vertex>> {
         let positions = self.primitive.attributes.get(&Valid(Semantic::Positions)).ok_or("it has no positions")?;
         let vertex = |position: Vec4| Vertex::new(position.xyz(), Vec3::ZERO, Vec2::ZERO);

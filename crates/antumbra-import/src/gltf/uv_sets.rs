@@ -11,8 +11,8 @@ use super::materials::Loaded;
 use super::primitive::Attributes;
 use crate::error::Fallible;
 
-/// Gives the vertices the two sets that the material needs most. Returns the material as it finds them there, and the other
-/// sets that it needs.
+/// Gives the vertices the two sets that the material needs most. Returns the material, with each map's `uv_set` filled
+/// in, and any further sets that it needs.
 pub(super) fn assign(
     attributes: &Attributes,
     loaded: &Loaded,

@@ -28,7 +28,7 @@ const KTX2_MAGIC: &[u8] = b"\xabKTX 20\xbb";
 #[derive(Clone, Copy)]
 pub(crate) struct Encoded<'a> {
     pub(crate) bytes: &'a [u8],
-    /// Its file's name, if it has one. Only that tells a TGA image, whose bytes have no mark.
+    /// Its file's name, if it has one. A TGA image has no magic number, so only this identifies one.
     pub(crate) name: &'a str,
 }
 

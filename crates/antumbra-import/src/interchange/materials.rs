@@ -141,7 +141,7 @@ fn factors_of(source: &ufbx::Material) -> Material {
     material.clearcoat = share_of(&pbr.coat_factor).unwrap_or(0.0);
     material.clearcoat_roughness = share_of(&pbr.coat_roughness).unwrap_or(0.0);
     if is_phong(source) {
-        // The microfacet lobe as wide as Blinn's highlight (Walter and others, 2007), with roughness as its root.
+        // α = √(2 / (exponent + 2)) matches Blinn's highlight (Walter and others, 2007), and roughness is √α.
         let matching = |exponent: f32| (2.0 / (exponent + 2.0)).powf(0.25);
         material.roughness = number_of(&source.fbx.specular_exponent).map_or(material.roughness, matching);
         let is_matte = source.shader_type == ShaderType::FbxLambert

@@ -1,4 +1,4 @@
-//! From polygons whose corners index each attribute apart, to indexed triangles, lines and points.
+//! From polygons with a separate index for each attribute, to indexed triangles, lines and points.
 
 use std::collections::{HashMap, HashSet};
 

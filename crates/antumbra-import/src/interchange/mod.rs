@@ -30,7 +30,7 @@ pub(crate) fn survey_fbx(source: Source) -> Fallible<Surveyed> {
         clean_skin_weights: true,
         ..LoadOpts::default()
     };
-    // The user's word replaces the file's.
+    // `Importer::up` overrides the file's axes, so they are converted only without it.
     if source.importer.up.is_none() {
         options.target_axes = ufbx::CoordinateAxes::right_handed_y_up();
     }

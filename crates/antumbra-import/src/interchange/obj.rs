@@ -59,7 +59,7 @@ fn text_of(bytes: &[u8]) -> String {
     lossy_text_of(bytes).replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// The format parts names with spaces, and exporters write one name that has spaces in it.
+/// Spaces separate an `mtllib`'s names, but exporters also write a single name that has spaces in it.
 fn read_libraries(named: &str, source: Source) -> Fallible<String> {
     let several = named.split_whitespace().all(|name| name.to_lowercase().ends_with(".mtl"));
     let names = if several { named.split_whitespace().collect() } else { vec![named] };

@@ -80,7 +80,7 @@ impl Images {
             self.images.push(image);
             self.images.len() - 1
         });
-        // Embedded images that have no names are not the same for that.
+        // Two embedded images without names may differ, so those are not cached.
         if names.iter().any(|name| !name.is_empty()) {
             self.found.insert(names, found);
         }
@@ -143,7 +143,7 @@ impl Images {
                 let base = pack(None, 1, decode(roughness, ColorSpace::Linear)?, &rough);
                 pack(base, 2, decode(metalness, ColorSpace::Linear)?, &|texel| texel[2])
             }
-            // The same keyword names normal maps and heights, and only the second are grey.
+            // One keyword names both normal maps and height maps. A grey image is a height map.
             Recipe::Normal(image) => decode(Some(image), ColorSpace::Linear)?.filter(|texture| {
                 let is_grey = texels_of(texture).all(|texel| texel[0].abs_diff(texel[2]) <= 16);
                 if is_grey {

@@ -9,7 +9,7 @@ use super::format::{self, Node, Positive, Repeat, Vary, Vector};
 use super::random::Random;
 use crate::scale::thickened;
 
-/// What chance decides about a node. Each has a step of its own on the node's path, and the numbers are part of the format.
+/// A node's random choices. Each is a step for [`Random::at`], so the numbers are part of the format.
 #[derive(Clone, Copy)]
 pub(super) enum Draw {
     Scatter = 0,

@@ -1,4 +1,4 @@
-/// Chance that depends only on a path of numbers, so that adding one node to a scene leaves the others as they were.
+/// A stateless RNG: a hash of a path of numbers, so that appending a node leaves the others' choices as they were.
 ///
 /// Stored scenes depend on every bit of it, which is why it is not a library's.
 #[derive(Clone, Copy, Debug, Default)]

@@ -23,7 +23,7 @@ struct Streamer {
     meshes: Vec<Residence>,
 }
 
-/// A mesh that is among the assets while it has users.
+/// A mesh that is among the assets, as `Ok`, while it has users. Otherwise it is held here, as `Err`.
 struct Residence {
     stored: Result<MeshId, Arc<Mesh>>,
     users: u32,
@@ -77,7 +77,7 @@ impl Streamer {
 }
 
 impl Residence {
-    /// Counts a user that comes, and gives it the handle; or one that goes.
+    /// Adds a user and returns the handle if `comes`, and otherwise removes one.
     fn count(&mut self, comes: bool, assets: &mut Assets) -> Option<MeshId> {
         self.users = if comes { self.users + 1 } else { self.users - 1 };
         self.stored = match self.stored.clone() {
