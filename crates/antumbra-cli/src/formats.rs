@@ -8,7 +8,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{ColorType, DynamicImage, ImageFormat, RgbaImage};
 
 const JPEG_QUALITY: u8 = 92;
-/// From 1, the best, to 30.
+/// How coarsely a GIF's palette is fitted: from 1, the best, to 30, the fastest.
 const PALETTE_SPEED: i32 = 10;
 
 /// An error that can cross threads.
@@ -46,7 +46,7 @@ impl Format {
         matches!(self, Self::Mp4 | Self::Webm)
     }
 
-    /// Refuses a picture that it cannot hold.
+    /// Refuses a size or a transparency that the format cannot hold.
     pub(crate) fn check(self, size: [u32; 2], is_transparent: bool) -> Result<(), String> {
         match self {
             Self::Jpg if is_transparent => {
@@ -91,9 +91,9 @@ impl Format {
     }
 }
 
-/// Compressed, with a palette of its own.
+/// One frame of a GIF, already compressed, with a palette of its own.
 pub(crate) fn gif_frame([width, height]: [u32; 2], mut texels: Vec<u8>) -> gif::Frame<'static> {
-    // A GIF's pixel is there or not.
+    // A GIF has one bit of alpha.
     texels.as_chunks_mut::<4>().0.iter_mut().filter(|texel| texel[3] < 128).for_each(|texel| *texel = [0; 4]);
     let corner = texels[..3].to_vec();
     let mut frame = gif::Frame::from_rgba_speed(width as u16, height as u16, &mut texels, PALETTE_SPEED);

@@ -55,7 +55,7 @@ struct Bounds {
 #[derive(Serialize)]
 struct Counts {
     instances: usize,
-    /// Of all instances.
+    /// Counts a mesh once for each of its instances.
     triangles: usize,
     meshes: usize,
     distinct_triangles: usize,
@@ -109,7 +109,7 @@ impl Info {
         let timed = |(number, Animation { name, seconds }): (usize, &Animation)| {
             format!("{} ({seconds:.2} s)", label((number, name)))
         };
-        // As many digits as a mesh's own numbers have.
+        // Printed as f32, which is all the precision that a mesh has.
         let short = |point: [f64; 3], between: &str| point.map(|number| (number as f32).to_string()).join(between);
         let bounds = self
             .bounds

@@ -37,7 +37,7 @@ pub(crate) struct LightOptions {
 }
 
 impl LightOptions {
-    /// Also refuses what would do nothing.
+    /// Sets the lighting in `options`, and refuses a flag that this lighting would ignore.
     pub(crate) fn apply(&self, effects: Effects, options: &mut Options) -> Result<()> {
         let usual = match (self.quality, effects.lighting) {
             (None, Some(antumbra_import::Lighting::Realtime)) => LightingChoice::Realtime,
@@ -89,7 +89,7 @@ impl LightOptions {
         self.fstop.or(effects.fstop.map(f64::from)).map(|fstop| DepthOfField::new(fstop, focus))
     }
 
-    /// These options, with `base`'s wherever they are silent. Direct lighting takes none of them.
+    /// These options, with `base`'s for any that are not given. `--lighting direct` inherits none, as it would refuse them.
     pub(crate) fn over(self, base: &Self) -> Self {
         if self.lighting == Some(LightingChoice::Direct) {
             return self;

@@ -48,7 +48,7 @@ enum Verdict {
     Passed,
     /// A comparison or a budget failed.
     Failed,
-    /// The picture so far was written.
+    /// Ctrl-C stopped it, and the picture so far was written.
     Interrupted,
 }
 
@@ -112,7 +112,7 @@ enum Command {
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
     start_logging();
-    // As one of the pool, this thread starts on shared work at once, and never sleeps while others wake up for it.
+    // In rayon's pool, this thread starts on parallel work at once, and does not sleep while the workers wake up.
     let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let ended = match command {
         Command::Render(mut arguments) => render::run(&mut arguments),

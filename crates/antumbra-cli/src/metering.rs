@@ -9,10 +9,11 @@ use crate::record::quantile;
 
 /// The height of the picture that is metered.
 pub(crate) const HEIGHT: u32 = 72;
-/// The exposure that it is drawn with, which leaves unlit materials with no radiance to speak of.
+/// The exposure that it is drawn with. An unlit material's radiance is divided by the exposure, so it drops out of the reading.
 pub(crate) const STOPS: f32 = 64.0;
 /// With path lighting, the paths in each of its pixels.
 pub(crate) const PATHS: u16 = 8;
+/// A pixel with no more radiance than this counts as unlit.
 const DARKEST: f32 = 1e-12;
 
 /// The reading is the radiance that this share of the lit pixels is under.
@@ -20,27 +21,28 @@ const QUANTILE: f32 = 0.9;
 /// Readings that are left as they are. Any other is brought to `BRIGHT`.
 const COMFORTABLE: RangeInclusive<f32> = 0.08..=2.0;
 const BRIGHT: f32 = 0.8;
-/// A dark model is meant to look dark. Its reading may be as low as the first times its albedo, and is never brought above the second times that.
+/// A dark model is meant to look dark. So a reading as low as `LEAST_LIGHT` × albedo is left too, and none is brought above
+/// `MOST_LIGHT` × albedo.
 const LEAST_LIGHT: f32 = 0.3;
 const MOST_LIGHT: f32 = 2.5;
 /// Even black has a gloss or a sheen.
 const LEAST_ALBEDO: f32 = 0.08;
 
-/// A model is called dark if fewer than one of this many of its pixels show anything. A spot may rightly light very little.
+/// A warning is given if fewer than one in this many of the model's pixels are lit. A spot may rightly light very little.
 const DARK_PIXELS: usize = 1000;
 
 fn is_dark(radiances: &[f32]) -> bool {
     radiances.iter().filter(|&&radiance| radiance > 0.0).count() * DARK_PIXELS < radiances.len()
 }
 
-/// That of the lightest tenth of what `pixels` cover, from the albedo view.
+/// The model's albedo at `QUANTILE`. `encoded` is the albedo view, in sRGB, and the alpha of `pixels` says where the model is.
 pub(crate) fn albedo_of(encoded: &[Vec4], pixels: &[Vec4]) -> f32 {
     let covered = encoded.iter().zip(pixels).filter(|(_, pixel)| pixel.w > 0.5);
     let albedos = covered.map(|(albedo, _)| f64::from(srgb_to_linear(albedo.truncate().max_element())));
     (quantile(albedos, QUANTILE.into()) as f32).max(LEAST_ALBEDO)
 }
 
-/// In stops, up to `most`, from radiances on a transparent background.
+/// The exposure in stops, up to `most`. `pixels` are radiances on a transparent background.
 pub(crate) fn exposure_for(pixels: &[Vec4], albedo: f32, most: f32) -> f32 {
     let seen: Vec<_> = pixels.iter().filter(|it| it.w > 0.5).map(|it| it.truncate().max_element() / it.w).collect();
     let mut lit: Vec<_> = seen.iter().copied().filter(|&it| it > DARKEST).collect();
@@ -52,7 +54,7 @@ pub(crate) fn exposure_for(pixels: &[Vec4], albedo: f32, most: f32) -> f32 {
     let Some(reading) = lit.get((lit.len() as f32 * QUANTILE) as usize).filter(|it| !comfortable.contains(it)) else {
         return 0.0;
     };
-    // In halves, so that adapters agree.
+    // Rounded to half stops, so that adapters agree.
     let stops = (((BRIGHT.min(MOST_LIGHT * albedo) / reading).log2() * 2.0).round() / 2.0).clamp(-STOPS, most);
     if stops != 0.0 {
         tracing::warn!("to suit its light, the model is drawn with --exposure {stops}");

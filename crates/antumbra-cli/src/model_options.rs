@@ -46,7 +46,7 @@ impl ModelOptions {
         });
     }
 
-    /// These options, with `base`'s wherever they are silent.
+    /// These options, with `base`'s for any that are not given.
     pub(crate) fn over(self, base: &Self) -> Self {
         Self {
             strict: self.strict || base.strict,

@@ -17,7 +17,7 @@ static IS_UNHEARD: AtomicBool = AtomicBool::new(false);
 #[error("stdout was closed")]
 pub(crate) struct Unheard;
 
-/// Prints a line. That its reader has gone is no error, as the work may be done.
+/// Prints a line. A closed pipe is only noted for `check_heard`, as there may be no work left to stop.
 pub(crate) fn say(line: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{line}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => IS_UNHEARD.store(true, Ordering::Relaxed),
@@ -26,7 +26,7 @@ pub(crate) fn say(line: impl Display) -> Result<()> {
     Ok(())
 }
 
-/// Comes before each further frame or scene.
+/// Fails if stdout has been closed. Call it before each further frame or scene.
 pub(crate) fn check_heard() -> Result<()> {
     if IS_UNHEARD.load(Ordering::Relaxed) { Err(Unheard.into()) } else { Ok(()) }
 }
@@ -66,7 +66,7 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     Err(format!("{}: cannot be written: {cause}", path.display()).into())
 }
 
-/// The same for files in a folder that is made when it is first needed.
+/// Fails now if files could not be written in the folder, which need not exist yet.
 pub(crate) fn check_writable_folder(folder: &Path) -> Result<()> {
     let existing = folder.ancestors().find(|it| it.exists()).unwrap_or(".".as_ref());
     let probe = tempfile::tempfile_in(existing).map(drop);

@@ -126,7 +126,7 @@ pub(crate) struct Record {
     pub(crate) path_samples: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) paths_per_second: Option<f64>,
-    /// From the file to a world.
+    /// The time to read the file and build its world.
     pub(crate) load_ms: f64,
     pub(crate) cpu_ms: Stages,
     pub(crate) cpu_ms_p95: Stages,

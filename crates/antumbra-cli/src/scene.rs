@@ -5,7 +5,7 @@ use antumbra_import::{Importer, Scene};
 use crate::Result;
 use crate::output::check_kept;
 
-/// Before a name, it asks for the reference scene, whatever lies in the current folder.
+/// A prefix that asks for the reference scene, even if a file or a folder has its name.
 const REFERENCE: &str = "reference:";
 
 /// What a `SCENE` argument names.

@@ -18,10 +18,10 @@ use crate::{ALLOCATOR, Result, metering};
 
 /// The strength of `--sun`, in lux.
 const SUNLIGHT: Vec3 = Vec3::splat(3.0);
-/// Its radius, in radians.
+/// The radius of `--sun`, in radians.
 const SUN_RADIUS: f32 = 0.04;
 
-/// What a shot is for.
+/// Whether the GPU's passes are timed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Timing {
     Off,
@@ -34,29 +34,29 @@ pub(crate) struct Shot {
     pub(crate) renderer: Renderer,
     pub(crate) options: Options,
     pub(crate) target: wgpu::Texture,
-    /// The last frame's.
+    /// The camera that the last frame was drawn with.
     pub(crate) camera: Camera,
-    /// If there are any, each frame is the same moment through the next of these.
+    /// The cameras of `--cameras`. If there are any, frame N shows frame 0's moment through camera N.
     pub(crate) views: Vec<Camera>,
     /// How far into its frame's time a frame is drawn, from 0 to 1.
     pub(crate) subframe: f64,
     scene: Scene,
     asked: ShotOptions,
-    /// Until the first picture of a scene with SDFs is done.
+    /// Warns if the first picture of a scene with SDFs is slow to come. It is dropped when that is done.
     patience: RefCell<Option<Patience>>,
 }
 
-/// A way to hand a frame to a renderer.
+/// One of the renderer's `render`, `skip` and `update`.
 type Give = fn(&mut Renderer, &FrameData, &wgpu::Texture, &Options) -> std::result::Result<FrameStats, RenderError>;
 
 /// What one frame cost.
 pub(crate) struct Measured {
-    /// Its `cpu_ms` starts with the world's two stages.
+    /// Its `cpu_ms` starts with the world's stages, `tick` and `prepare`.
     pub(crate) stats: FrameStats,
     pub(crate) allocations: usize,
     pub(crate) gpu: Option<FrameTimes>,
     pub(crate) sdf_steps: SdfSteps,
-    /// Of a path-traced still, after its first sample.
+    /// Only for a path-traced still. Its first sample, which compiles shaders, is not counted.
     pub(crate) paths_per_second: Option<f64>,
 }
 
@@ -65,7 +65,7 @@ impl Shot {
         Self::after(None, scene, gpu, asked, timing, format)
     }
 
-    /// It shares the shaders that an earlier shot's renderer compiled.
+    /// As `new`, but reuses the shaders that the `earlier` renderer compiled.
     pub(crate) fn after(
         earlier: Option<&Renderer>,
         mut scene: Scene,
@@ -82,7 +82,7 @@ impl Shot {
         }
         settings.dynamic_capacity =
             asked.dynamic_capacity.or(scene.dynamic_capacity).unwrap_or(settings.dynamic_capacity);
-        // A path finds only what is in a TLAS.
+        // A path finds only what is in a TLAS, so make room for every entity to move.
         if options.lighting != Lighting::Direct && asked.dynamic_capacity.is_none() {
             settings.dynamic_capacity = settings.dynamic_capacity.max(scene.stage.world().entity_count().min(1 << 20));
         }
@@ -203,7 +203,7 @@ impl Shot {
         Ok(Measured { gpu, sdf_steps: self.renderer.sdf_steps()?, ..measured })
     }
 
-    /// Starts to copy the last frame, once it is known to be whole.
+    /// Waits for the last frame, checks that the GPU ran it to its end, and starts to copy it to the CPU.
     pub(crate) fn read_back(&self) -> Result<Readback> {
         self.renderer.check_finished()?;
         self.patience.take();
@@ -239,7 +239,7 @@ impl Shot {
         &self.asked
     }
 
-    /// The last frame.
+    /// The last frame, read back from an 8-bit target.
     pub(crate) fn picture(&self) -> Result<RgbaImage> {
         let picture = RgbaImage::from_raw(self.target.width(), self.target.height(), self.read_back()?.finish()?);
         Ok(picture.ok_or("the picture came back short")?)
@@ -248,7 +248,7 @@ impl Shot {
 
 #[cfg(feature = "view")]
 impl Shot {
-    /// Changes the options for the next frames, of a shot that makes PNGs.
+    /// Changes the options for the next frames. A new size gets an 8-bit target, so this is not for EXRs.
     pub(crate) fn ask(&mut self, asked: ShotOptions) -> Result<()> {
         if asked.size() != self.asked.size() {
             self.target = self.renderer.create_target(asked.size())?;

@@ -51,7 +51,7 @@ impl Still {
         self.interrupt.load(Ordering::Relaxed)
     }
 
-    /// Tells `step` of the samples as they are added, and returns what the first cost.
+    /// Draws frame `number`, and returns what its first sample cost. `step` gets the number of samples that each draw adds.
     pub(crate) fn draw(&self, shot: &mut Shot, number: i64, step: impl Fn(u16)) -> Result<Measured> {
         if shot.is_realtime() {
             return self.draw_in_real_time(shot, number, step);
@@ -91,7 +91,8 @@ impl Still {
         Ok(first)
     }
 
-    /// A first picture, or one after a cut, follows frames of its own moment. Any other follows the picture before it.
+    /// The first picture, and each of `--cameras`, has no history, so its frame is drawn repeatedly to build one. Any other
+    /// takes one frame, with the history that the picture before it left.
     fn draw_in_real_time(&self, shot: &mut Shot, number: i64, step: impl Fn(u16)) -> Result<Measured> {
         let (wanted, start, mut done) = (self.samples(shot), Instant::now(), 1);
         if self.shutter > 0.0 {

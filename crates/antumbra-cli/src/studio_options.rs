@@ -39,7 +39,7 @@ pub(crate) struct StudioOptions {
 }
 
 impl StudioOptions {
-    /// Refuses a rotation that has nothing to turn.
+    /// Gives the scene its backdrop, ground, panorama's rotation and framing. A rotation without a panorama is an error.
     pub(crate) fn set_up(&self, scene: &mut Scene, asked: &ShotOptions) -> crate::Result<()> {
         let moments = &asked.moments(scene.golden_time);
         let has_ground = self.ground == Some(GroundChoice::Shadow);
@@ -67,7 +67,7 @@ impl StudioOptions {
         self.orbit.is_some() || self.margin.is_some() || self.orthographic
     }
 
-    /// A size would do nothing to hard shadows.
+    /// `--sun-size` turns soft shadows on, as it would do nothing to hard ones.
     pub(crate) fn softens_shadows(&self) -> bool {
         self.sun_size.is_some_and(|degrees| degrees > 0.0)
     }
@@ -81,7 +81,7 @@ impl StudioOptions {
         }
     }
 
-    /// These options, with `base`'s wherever they are silent.
+    /// These options, with `base`'s for any that are not given.
     pub(crate) fn over(self, base: &Self) -> Self {
         Self {
             background: self.background.or(base.background),

@@ -5,7 +5,6 @@ use std::str::FromStr;
 use antumbra_data::{Anchor, srgb_to_linear};
 use glam::{DVec3, Vec3};
 
-/// The longest side of a picture.
 const LONGEST_SIDE: u32 = 16_384;
 const MOST_PIXELS: u32 = 1 << 26;
 
@@ -67,7 +66,7 @@ pub(crate) fn fstop(text: &str) -> Parsed<f64> {
     positive(text.trim().trim_start_matches(['f', 'F', '/'])).map_err(|_| "expected an f-number, as in 2.8")
 }
 
-/// From sRGB to linear.
+/// Reads `#rgb`, `#rrggbb`, `white` or `black` as sRGB, and returns it linear.
 pub(crate) fn color(text: &str) -> Parsed<Vec3> {
     let digits = match text.trim().to_lowercase().as_str() {
         "white" => "fff".to_owned(),

@@ -114,7 +114,7 @@ pub(crate) fn sdf(bytes: &[u8]) -> bool {
     open("input.ron", bytes).map(generate_all).is_some()
 }
 
-/// A user's own WGSL may be anything, so trees with some, which the CPU cannot evaluate, are left out.
+/// A user's own WGSL may be anything, and the CPU cannot evaluate it, so trees that hold any are left out.
 fn generate_all(scene: Scene) {
     let trees = scene.stage.assets().sdfs.iter().map(|(_, sdf)| sdf.tree());
     trees.filter(|tree| !format!("{tree:?}").contains("CustomShape")).take(2).for_each(generate);

@@ -72,7 +72,7 @@ fn draw(gpu: &Gpu, renderer: &mut Renderer, workshop: &mut Workshop) -> Result<(
     Ok((RgbaImage::from_raw(target.width(), target.height(), bytes).ok_or("a short picture")?, stats.gpu_memory_bytes))
 }
 
-/// Linux alone tells. On lavapipe, it includes all that the driver holds.
+/// `None` except on Linux. On lavapipe, it includes all that the driver holds.
 fn resident_bytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     Some(1024 * status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse::<u64>().ok()?)

@@ -1,4 +1,4 @@
-//! A world of a steady size, in which nothing lasts.
+//! A world of a steady size, whose instances, assets and models are replaced all the time.
 
 use antumbra_data::{Camera, ColorSpace, Light, Map, Material, MaterialId, Mesh, Sdf, SdfId, Texture, shapes};
 use antumbra_import::{Importer, Prefab};
@@ -13,7 +13,7 @@ use crate::Result;
 const KINDS: usize = 16;
 const MODELS: usize = 2;
 const THINGS: usize = 200;
-/// Of the picture, and of textures. They are few, because lavapipe keeps memory for each size that it has ever met.
+/// The sides that pictures and textures may have. They are few, because lavapipe keeps memory for each size that it has ever met.
 const SIDES: [u32; 4] = [1, 16, 33, 48];
 /// How many frames the SDF keeps its structure for. Each change compiles shaders.
 const SDF_ERA: u32 = 250;
@@ -23,7 +23,7 @@ pub(crate) struct Workshop {
     pub(crate) size: [u32; 2],
     rng: Rng,
     kinds: Vec<MeshInstance>,
-    /// Each with its kind.
+    /// Each entity, with its index in `kinds`.
     things: Vec<(Entity, usize)>,
     models: Vec<Prefab>,
     sdf: SdfId,
@@ -72,7 +72,7 @@ impl Workshop {
         Ok(())
     }
 
-    /// Loads one, spawns it twice, and unloads the oldest.
+    /// Loads a model, spawns it twice, and unloads the oldest.
     fn stream_a_model(&mut self) -> Result<()> {
         let name = if self.rng.bool() { "octopus" } else { "windmill" };
         let path = format!("{}/../../scenes/files/{name}.glb", env!("CARGO_MANIFEST_DIR"));

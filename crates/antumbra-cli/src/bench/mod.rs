@@ -156,7 +156,7 @@ fn measure(scene: &SceneSource, sides: &[(ShotOptions, Gpu)], arguments: &Argume
 }
 
 impl Run {
-    /// Says what is wrong, if any frame's timestamps cannot be true. No frame's are then kept, as the rest prove little.
+    /// If any frame's timestamps are invalid, drops the GPU times of all, as the rest cannot be trusted, and says why.
     fn drop_invalid_times(&mut self) -> Option<String> {
         let times = self.frames.iter().filter_map(|frame| frame.gpu.as_ref());
         let invalid = times.filter(|times| !times.is_valid || times.total() <= 0.0).count();

@@ -7,9 +7,9 @@ use antumbra_golden::Goldens;
 use crate::Result;
 use crate::scene::{SceneSource, ambiguity_of, check_distinct};
 
-/// What a folder stands for, scene files first.
+/// The extensions that are taken from a folder. Scene files come first, so that they win over a model of the same name.
 const TAKEN: [&str; 3] = ["ron", "gltf", "glb"];
-/// What may be a scene as well. Most such files are a scene's parts or plain data, so they count only when they are named.
+/// Extensions that may be scenes too. Most such files are a scene's parts or plain data, so they count only when they are named.
 const NAMED_ONLY: [&str; 5] = ["json", "obj", "stl", "ply", "fbx"];
 
 pub(super) struct Listed {

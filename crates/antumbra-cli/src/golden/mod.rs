@@ -141,8 +141,8 @@ fn open_goldens(arguments: &Arguments, origin: Origin) -> Result<Goldens> {
     })
 }
 
-/// A golden on lavapipe may have been blessed with ray queries, which tip a few grazing rays the other way. So they get a
-/// second try.
+/// A golden on lavapipe may have been blessed with ray queries, which decide a few grazing rays differently. So if the picture
+/// differs, `again` tries with those.
 fn check_either(
     drawing: &Drawing,
     goldens: &Goldens,

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use crate::Result;
 use crate::options::MOST_FRAMES;
 
-/// Unless `--fov` or the camera says.
+/// In degrees, if neither the camera nor `--fov` gives one.
 const FOV: f64 = 35.0;
-/// A kilobyte for each of the most cameras.
+/// About a kilobyte for each of `MOST_FRAMES` cameras.
 const MOST_BYTES: u64 = 1 << 30;
 
 #[derive(Deserialize)]

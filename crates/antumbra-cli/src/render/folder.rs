@@ -25,7 +25,7 @@ struct Batch<'a> {
     importer: Importer,
     gpu: Gpu,
     still: Still,
-    /// The last model's.
+    /// The last model's renderer, whose compiled shaders the next model reuses.
     renderer: Option<Renderer>,
     is_catching_interrupts: bool,
     files: Outbox<PathBuf>,
@@ -91,7 +91,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Verdict> {
     Ok(if batch.still.is_interrupted() { Verdict::Interrupted } else { Verdict::Passed })
 }
 
-/// Returns the folder for the pictures.
+/// Refuses options that do not suit a folder, and returns the folder for the pictures.
 fn check(arguments: &Arguments, format: Format) -> Result<&Path> {
     let name = arguments.scene.display();
     let output =

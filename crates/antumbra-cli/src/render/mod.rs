@@ -125,7 +125,7 @@ impl Arguments {
     }
 }
 
-/// The first interrupt then finishes the picture, and a second ends the command at once.
+/// After this, a first Ctrl-C finishes the picture with the samples that it has, and a second ends the command at once.
 fn catch_interrupts(still: &Still) -> Result<()> {
     signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&still.interrupt))?;
     signal_hook::flag::register(SIGINT, Arc::clone(&still.interrupt))?;

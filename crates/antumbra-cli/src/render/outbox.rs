@@ -10,10 +10,10 @@ use super::passes::Passes;
 use crate::formats::{Failure, Format};
 use crate::shot::Shot;
 
-/// The pictures in hand take no more than about this.
+/// About the most memory that pending pictures may take.
 const MOST_BYTES: u64 = 1 << 29;
 
-/// Work whose results come out in the order in which it went in. Only so much is ever in hand, so memory stays flat.
+/// Jobs on threads of their own, whose results come out in the order of posting. Few are ever pending, so memory stays flat.
 pub(super) struct Outbox<T> {
     jobs: VecDeque<JoinHandle<Result<T, Failure>>>,
     most: usize,
@@ -30,11 +30,12 @@ impl<T: Send + 'static> Outbox<T> {
         Ok(())
     }
 
-    /// The oldest result, if it is ready or too much is in hand.
+    /// The oldest result if it is ready. With too many jobs pending, this waits for it.
     pub(super) fn next_due(&mut self) -> Option<crate::Result<T>> {
         (self.jobs.len() > self.most || self.jobs.front()?.is_finished()).then(|| self.next_of_all())?
     }
 
+    /// Waits for the oldest result. `None` means that no job is left.
     pub(super) fn next_of_all(&mut self) -> Option<crate::Result<T>> {
         let result = self.jobs.pop_front()?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         Some(result.map_err(|failure| failure as _))
@@ -48,7 +49,8 @@ impl<T> Drop for Outbox<T> {
     }
 }
 
-/// The job that writes a shot's last picture, and any passes beside it. Those move the shot on from that picture.
+/// The job that writes a shot's last picture, and any passes beside it. Taking passes gives the renderer further frames, so
+/// anything else that needs this one, such as a pick, must come first.
 pub(super) fn writing(
     shot: &mut Shot,
     passes: Option<(&mut Passes, i64)>,

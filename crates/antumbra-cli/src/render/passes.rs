@@ -66,7 +66,7 @@ fn split<const N: usize>(names: [&str; N], pixels: Vec<[f32; N]>) -> Vec<AnyChan
     names.iter().enumerate().map(channel).collect()
 }
 
-/// Along the view's axis, from a viewport's reversed depth.
+/// The distance along the view's axis, from a viewport's reversed depth.
 fn metres(stored: f32, camera: &Camera) -> f32 {
     match camera.orthographic {
         _ if stored <= 0.0 => f32::INFINITY,
@@ -84,7 +84,7 @@ pub(super) struct Passes {
     viewport: Viewport,
 }
 
-/// One frame's, read back.
+/// One frame's passes, read back.
 pub(super) struct Taken {
     size: [u32; 2],
     camera: Camera,
@@ -101,11 +101,11 @@ impl Passes {
         Ok(viewport.transpose()?.map(|viewport| Self { wanted, viewport }))
     }
 
-    /// For motion it goes back a frame first, so that it never matters which frames were drawn.
+    /// For motion it draws the frame before as well, so that a shard or a resumed sequence gets the same vectors.
     pub(super) fn take(&mut self, shot: &mut Shot, number: i64) -> Result<Taken> {
         for number in number - i64::from(self.wanted.contains(&Pass::Motion))..=number {
             shot.update(number)?;
-            // In this view glass is a surface too, and so is what is blended by a half or more.
+            // In the albedo view, glass and blended surfaces with an alpha of 0.5 or more count as opaque.
             let mut options: Options = shot.options;
             (options.view, options.samples, options.occlusion_culling) = (View::Albedo, Samples::One, false);
             let mut encoder = shot.gpu.device.create_command_encoder(&Default::default());
@@ -120,7 +120,7 @@ impl Passes {
     }
 }
 
-/// For those in the picture.
+/// The node's name and ancestors for each id in the picture.
 fn names_by_id(image: &[u8], stage: &Stage) -> Map<String, Value> {
     let (mut ids, sdfs) = (pod_collect_to_vec::<_, u32>(image), stage.sdf_owners());
     ids.dedup();

@@ -24,7 +24,7 @@ use crate::{Result, Verdict};
 struct Destination {
     output: PathBuf,
     format: Format,
-    /// Unless it is a single picture.
+    /// How many frames; `None` for a single picture, whose name gets no number.
     count: Option<i64>,
     video: Option<Video>,
     files: Outbox<PathBuf>,
@@ -173,7 +173,7 @@ impl Destination {
         Ok(())
     }
 
-    /// A name without an extension may be stdout itself.
+    /// Prints the path, unless the output's name has no extension, as it may then be stdout itself.
     fn announce(&self, path: &std::path::Path) -> Result<()> {
         self.output.extension().map_or(Ok(()), |_| say(path.display()))
     }

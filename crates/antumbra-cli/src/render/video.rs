@@ -14,7 +14,7 @@ use crate::options::ShotOptions;
 
 const NO_FFMPEG: &str = "a video needs ffmpeg on the PATH. Install it, as with `apt install ffmpeg`, `brew install ffmpeg` or \
                          `winget install ffmpeg`; or write a .gif, or a sequence of .png files";
-/// Players take a GIF's shorter delays for a tenth of a second.
+/// Players treat any shorter delay in a GIF as a tenth of a second.
 const LEAST_CENTISECONDS: f64 = 2.0;
 
 pub(super) enum Video {
@@ -45,7 +45,7 @@ impl Video {
         }
     }
 
-    /// The whole file.
+    /// Returns the whole file's bytes.
     pub(super) fn finish(self) -> Result<Vec<u8>> {
         match self {
             Self::Gif(mut gif) => {
@@ -91,7 +91,7 @@ impl Gif {
     }
 }
 
-/// It writes into a folder of its own, so it never sees the user's names, and a failure leaves nothing.
+/// ffmpeg writes into a temporary folder, so it never parses the user's file names, and a failure leaves nothing behind.
 pub(super) struct Ffmpeg {
     child: Child,
     frames: Outbox<Vec<u8>>,

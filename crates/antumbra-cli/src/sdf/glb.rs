@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::Result;
 
+// glTF's codes for an accessor's `componentType`, and for a buffer view's `target`.
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const VERTICES: u32 = 34962;

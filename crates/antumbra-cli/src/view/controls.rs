@@ -29,7 +29,7 @@ Examples:
   antumbra view courtyard
   antumbra view my-scene.ron --size 800x600 --samples 1";
 
-/// By their places, which are the same on any keyboard.
+/// Physical keys, so that they lie in the same places in any keyboard layout.
 const FLYING: [(KeyCode, DVec3); 6] = [
     (KeyCode::KeyW, DVec3::NEG_Z),
     (KeyCode::KeyS, DVec3::Z),
@@ -123,7 +123,7 @@ impl Controls {
     }
 }
 
-/// The value that has the key's place among `keys`.
+/// The enum's Nth value, if `key` is the Nth of `keys`.
 fn bound<T: ValueEnum>(keys: &[KeyCode], key: KeyCode) -> Option<T> {
     T::value_variants().get(keys.iter().position(|it| *it == key)?).cloned()
 }

@@ -99,7 +99,7 @@ impl ApplicationHandler for Application {
         events.set_control_flow(ControlFlow::wait_duration(NAP));
     }
 
-    /// A surface must go before its display does.
+    /// The surface must be dropped before the display is closed.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.screen = None;
     }

@@ -3,7 +3,7 @@ use glam::{DQuat, DVec2, DVec3};
 
 /// How far a drag of one pixel turns the camera, in radians.
 const TURN: f64 = 0.006;
-/// The most that it looks up or down. At a pole, +Y could not be up.
+/// The most pitch, in radians. It stops short of the poles, where +Y could not be up.
 const STEEPEST: f64 = 1.55;
 
 /// The user's camera. Its speeds are in proportion to how far its target is, so that they suit any size of scene.
@@ -21,11 +21,11 @@ impl Rig {
     }
 
     pub(super) fn orbit(&mut self, drag: DVec2) {
-        self.eye = self.target - self.gaze_after(drag);
+        self.eye = self.target - self.to_target_after(drag);
     }
 
     pub(super) fn look(&mut self, drag: DVec2) {
-        self.target = self.eye + self.gaze_after(drag);
+        self.target = self.eye + self.to_target_after(drag);
     }
 
     pub(super) fn zoom(&mut self, notches: f64) {
@@ -39,10 +39,10 @@ impl Rig {
         (self.eye, self.target) = (self.eye + step, self.target + step);
     }
 
-    fn gaze_after(&self, drag: DVec2) -> DVec3 {
-        let (gaze, distance) = (self.target - self.eye).normalize_and_length();
-        let yaw = (-gaze.x).atan2(-gaze.z) - drag.x * TURN;
-        let pitch = (gaze.y.clamp(-1.0, 1.0).asin() - drag.y * TURN).clamp(-STEEPEST, STEEPEST);
+    fn to_target_after(&self, drag: DVec2) -> DVec3 {
+        let (forward, distance) = (self.target - self.eye).normalize_and_length();
+        let yaw = (-forward.x).atan2(-forward.z) - drag.x * TURN;
+        let pitch = (forward.y.clamp(-1.0, 1.0).asin() - drag.y * TURN).clamp(-STEEPEST, STEEPEST);
         DQuat::from_rotation_y(yaw) * DQuat::from_rotation_x(pitch) * DVec3::NEG_Z * distance
     }
 }

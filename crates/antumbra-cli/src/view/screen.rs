@@ -7,7 +7,7 @@ use winit::window::Window;
 
 use crate::Result;
 
-/// A window, and the way from a picture into it.
+/// A window and its surface, into which each picture is copied.
 pub(super) struct Screen {
     window: Arc<Window>,
     gpu: Gpu,
@@ -23,7 +23,7 @@ impl Screen {
         let window = Arc::new(window);
         let surface = gpu.instance.create_surface(Arc::clone(&window))?;
         let mut configuration = surface.get_default_config(&gpu.adapter, 1, 1).ok_or(UNFIT)?;
-        // A picture holds sRGB bytes already.
+        // A picture holds sRGB bytes already, so the surface must not encode them again.
         let is_plain = |it: &TextureFormat| matches!(it, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
         configuration.format =
             surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain).ok_or(UNFIT)?;

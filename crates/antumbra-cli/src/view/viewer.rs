@@ -26,12 +26,12 @@ const REFINED_PATHS: u16 = 4096;
 /// When a file was last written, and its length.
 type Stamp = Option<(SystemTime, u64)>;
 
-/// A scene in the user's hands. It knows no window.
+/// The viewer's state: the scene, its clock, the user's camera and the options. It draws to a texture, and needs no window.
 pub(super) struct Viewer {
     source: SceneSource,
     /// The scene's file and those that it names, as they were when it was last opened.
     watched: Vec<(PathBuf, Stamp)>,
-    /// As they were given, for a return to paths.
+    /// The command line's light options, which come back when the key L returns to path lighting.
     path_options: LightOptions,
     /// Why the last save is not shown.
     fault: Option<String>,
@@ -130,7 +130,7 @@ impl Viewer {
         }
     }
 
-    /// A file that was dropped on the window. What was chosen from the old one does not carry over.
+    /// Opens a file that was dropped on the window. The old file's camera, scene, animation and variant do not carry over.
     pub(super) fn open_another(&mut self, file: PathBuf) {
         let mut asked = ShotOptions {
             eye: None,

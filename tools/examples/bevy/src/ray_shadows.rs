@@ -122,7 +122,7 @@ fn draw(
     Ok(())
 }
 
-/// It multiplies what Bevy has drawn.
+/// Its blend state multiplies what Bevy has drawn by the shadow.
 fn create_pipeline(device: &wgpu::Device, tracer: TracerShader, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
     let source = wgpu::ShaderSource::Wgsl((tracer.wgsl(1) + include_str!("ray_shadows.wgsl")).into());
     let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });

@@ -1,4 +1,4 @@
-// It follows the tracer's text.
+// This is appended to the tracer's WGSL, which defines the ray functions.
 
 struct Constants {
     tlas_from_clip: mat4x4f,
@@ -8,7 +8,7 @@ struct Constants {
 @group(0) @binding(0) var<uniform> constants: Constants;
 @group(0) @binding(1) var depths: texture_depth_2d;
 
-// The ambient light, over what the sun gives head on.
+// The ambient light, as a share of the sun's at normal incidence.
 const AMBIENT: f32 = 0.12;
 
 @vertex

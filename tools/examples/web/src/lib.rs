@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 
 const CUBE: MeshKey = MeshKey(0);
 const MOVERS: u32 = 5;
-/// Along each side of the floor.
+/// How many tiles lie along each side of the floor.
 const TILES: u32 = 48;
 
 #[wasm_bindgen]

@@ -1,4 +1,5 @@
-// It follows the tracer's text and the SDF's. The camera looks down at 45°, with parallel rays, on 10 m of the floor's width.
+// This is appended to the tracer's WGSL and the SDF's.
+// The camera looks down at 45°, with parallel rays, on 10 m of the floor's width.
 
 const TO_SUN = normalize(vec3f(-1.0, 1.0, 0.0));
 const FORWARD = normalize(vec3f(0.0, -1.0, -1.0));
