@@ -32,13 +32,13 @@ impl Aabb {
         self.min.cmpgt(self.max).any()
     }
 
-    /// Its middle.
+    /// Its middle, which is the origin for [`EMPTY`](Self::EMPTY).
     #[inline]
     pub fn centre(&self) -> Vec3 {
         self.min * 0.5 + self.max * 0.5
     }
 
-    /// Half of its size.
+    /// From its centre to its highest corner. It is negative for [`EMPTY`](Self::EMPTY).
     #[inline]
     pub fn half_size(&self) -> Vec3 {
         self.max * 0.5 - self.min * 0.5

@@ -6,9 +6,9 @@ use crate::{Anchor, Pose};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
-    /// Where it is.
+    /// Its position in the world, within [`Anchor::REACH`] of the origin.
     pub eye: DVec3,
-    /// How it is turned.
+    /// From its own axes to the world's. It must be of unit length.
     pub rotation: DQuat,
     /// The vertical field of view, in degrees.
     pub fov: f64,
@@ -58,7 +58,7 @@ impl Camera {
         Self { eye, rotation, fov, near, orthographic: None, depth_of_field: None }
     }
 
-    /// The camera as an object with this pose carries it. A scale does not change its lens.
+    /// The camera, moved by the pose of an object that carries it. A scale does not change its lens.
     #[must_use]
     pub fn placed(self, pose: &Pose) -> Self {
         let basis = pose.basis.as_dmat3();

@@ -16,7 +16,7 @@
 //! # Ok::<(), antumbra_data::InvalidMesh>(())
 //! ```
 //!
-//! That ball is 10,000 km from the origin, and is drawn as well as any: a [`Pose`] keeps its position in `f64`.
+//! That ball is 10,000 km from the origin, and is drawn as well as any: a [`Pose`] measures from a nearby [`Anchor`].
 //!
 //! # The next frame
 //!

@@ -12,7 +12,7 @@ pub struct Light {
     pub kind: LightKind,
     /// Linear colour times strength: lux for a directional light, and candela for the others.
     pub intensity: Vec3,
-    /// Its size, for soft shadows: in radians for a directional light, and in metres for the others.
+    /// Its size, for soft shadows: in radians for a directional light, and in metres for a point or a spot.
     pub radius: f32,
 }
 
@@ -84,8 +84,8 @@ impl Light {
         Self { radius, ..self }
     }
 
-    /// The light as an object with this pose carries it. A scale changes neither its strength nor its reach, but a scale of
-    /// zero puts it out. A rectangle's edges are scaled, and a mirrored one shines toward the mirror image of its front.
+    /// The light, moved by the pose of an object that carries it. A scale changes neither its strength nor its range, but a
+    /// scale of zero gives `None`. A rectangle's edges are scaled, and a mirrored one shines toward the mirror image of its front.
     pub fn placed(mut self, pose: &Pose) -> Option<Self> {
         let place = |position: &mut DVec3| *position = pose.position() + pose.basis.as_dmat3() * *position;
         match &mut self.kind {

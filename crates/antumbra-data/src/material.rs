@@ -2,7 +2,8 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use crate::{TextureId, Vertex};
 
-/// glTF's metallic-roughness material, with its `KHR_materials_*` extensions. SDFs use the factors alone, and are opaque.
+/// glTF's metallic-roughness material, with its `KHR_materials_*` extensions. SDFs use the factors alone, and are opaque
+/// except as glass in path lighting.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -25,7 +26,7 @@ pub struct Material {
     /// The varnish's roughness.
     pub clearcoat_roughness: f32,
     /// The share of what a dielectric would scatter that passes through instead, as through thin glass. With any, it
-    /// casts no shadow.
+    /// casts no shadow in direct lighting.
     pub transmission: f32,
     /// Above 0, the surface bounds a solid, as in `KHR_materials_volume`, and this is roughly how thick that is in the
     /// mesh's own space. With 0 it is a thin wall.
@@ -120,7 +121,7 @@ pub struct Map {
     /// In place of that, one of the mesh's [extra sets](crate::Mesh::with_extra_uvs), from 0 to 30, if it has so many. Whether
     /// there is a surface at all, by alpha or by transmission, still goes by `uv_set`.
     pub extra_uv_set: Option<u8>,
-    /// From those to the image's.
+    /// From the mesh's texture coordinates to the image's.
     pub transform: Affine2,
     /// Multiplies a normal map's X and Y, or says how much of an occlusion map applies. The others ignore it.
     pub strength: f32,
@@ -144,7 +145,7 @@ pub enum Alpha {
     Opaque,
     /// Where alpha is below this value there is no surface, for the camera or for light.
     Cutout(f32),
-    /// Alpha is how much of what lies behind is hidden. It casts a shadow where that is 0.5 or more.
+    /// Alpha is how much of what lies behind is hidden. In direct lighting it casts a shadow where that is 0.5 or more.
     Blend,
 }
 
@@ -156,7 +157,7 @@ impl Material {
 }
 
 impl Maps {
-    /// Those that it has.
+    /// The maps that are set.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Map> {
         let Self {
             color,

@@ -117,12 +117,12 @@ impl Mesh {
         Ok(self)
     }
 
-    /// Those sets, in the order in which they were added.
+    /// The sets from [`with_extra_uvs`](Self::with_extra_uvs), in the order in which they were added.
     pub fn extra_uvs(&self) -> &[Vec<Vec2>] {
         &self.extra_uvs
     }
 
-    /// The vertices.
+    /// Every vertex, whether or not a triangle uses it.
     pub fn vertices(&self) -> &[Vertex] {
         &self.vertices
     }

@@ -14,7 +14,7 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// A pose from its two parts.
+    /// Splits a position in the world into the nearest anchor and an offset.
     #[inline]
     pub fn new(basis: Mat3, position: DVec3) -> Self {
         let (anchor, offset) = Anchor::split(position);

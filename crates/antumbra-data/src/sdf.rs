@@ -41,7 +41,7 @@ impl Sdf {
         Ok(Self { tree, materials })
     }
 
-    /// The tree.
+    /// The tree, which is always [valid](Node::validate).
     pub fn tree(&self) -> &Node {
         &self.tree
     }

@@ -70,7 +70,7 @@ impl Sky {
         Self::new(radiance, radiance, radiance)
     }
 
-    /// Whether its colours are finite, and its reach is above zero.
+    /// Whether its colours are finite, its occlusion reach is above zero, and any ground shadow has a finite size.
     pub fn is_sound(&self) -> bool {
         (self.zenith + self.horizon + self.ground + self.backdrop.unwrap_or_default()).is_finite()
             && self.occlusion_reach > 0.0

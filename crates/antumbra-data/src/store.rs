@@ -62,7 +62,7 @@ pub struct Store<T> {
 type Place<T> = (Id<T>, Option<Arc<T>>);
 
 impl<T> Store<T> {
-    /// Adds an item.
+    /// Adds an item. It takes the index of a removed one, if there is any.
     pub fn add(&mut self, item: T) -> Id<T> {
         self.add_shared(Arc::new(item))
     }

@@ -25,7 +25,7 @@ pub(crate) struct StoredTexels {
     source: Box<dyn TextureSource>,
     length: usize,
     unclaimed: Mutex<Option<Vec<u8>>>,
-    /// Once they have been lent, they stay.
+    /// Filled by `keep`, which hands out a reference, and never emptied.
     kept: OnceLock<Vec<u8>>,
 }
 

@@ -47,12 +47,12 @@ fn tabulated(start: u32, n_dot_v: f32, roughness: f32) -> vec2f {
     return mix(below, above, fract(texel.y));
 }
 
-// A specular lobe, as one eye sees material.
+// A GGX lobe, for one view direction.
 struct Lobe {
     normal: vec3f,
     n_dot_v: f32,
     roughness: f32,
-    // Its albedos for one bounce.
+    // Its single-scattering albedo is `x × f0 + y × f90`.
     bounce: vec2f,
     f0_color: vec3f,
     f90_color: vec3f,
@@ -61,7 +61,7 @@ struct Lobe {
     alpha_along: f32,
 }
 
-// One that reflects nothing yet.
+// A black lobe. `reflecting` gives it its colours.
 fn lobe_of(normal: vec3f, wo: vec3f, roughness: f32) -> Lobe {
     // Interpolated and mapped normals can face away from the eye.
     let n_dot_v = clamp(abs(dot(normal, wo)), 1e-4, 1.0);
@@ -98,7 +98,7 @@ fn brushed(lobe: Lobe, wo: vec3f, anisotropy: vec3f) -> Lobe {
     return stretched;
 }
 
-// An anisotropic lobe's axes, and how much it is stretched along each.
+// An anisotropic lobe's axes. `alphas_of` is its stretch along each.
 fn axes_of(lobe: Lobe) -> mat3x3f {
     return mat3x3f(lobe.grain, cross(lobe.normal, lobe.grain), lobe.normal);
 }
@@ -166,7 +166,7 @@ fn sheen_of(material: Material, n_dot_v: f32, share: f32) -> Sheen {
     return Sheen(color * known.y, roughness * roughness, color * known.x);
 }
 
-// The f0 for which Schlick's formula gives this eye what the material's film reflects.
+// The f0 for which Schlick's formula, at this view angle, matches the material's thin film.
 fn under_film(material: Material, n_dot_v: f32, f0: vec3f) -> vec3f {
 #ifdef IRIDESCENCE
     if material.iridescence > 0.0 {

@@ -37,7 +37,7 @@ fn mean_of(color: vec3f) -> f32 {
     return dot(color, vec3f(1.0 / 3.0));
 }
 
-// Interpolated and mapped normals can face away from the ray.
+// Tilts an interpolated or mapped normal that faces away from `wo` until it just faces it.
 fn facing(normal: vec3f, wo: vec3f) -> vec3f {
     return normalize(normal + wo * max(0.02 - dot(normal, wo), 0.0) + wo * 1e-7);
 }
@@ -97,7 +97,7 @@ fn glossy_reflection(lobe: Lobe, wo: vec3f, wi: vec3f, probability: f32) -> vec4
     return vec4f(lobe_value(lobe, wo, wi) * saturate(dot(lobe.normal, wi)), mirrored_pdf(lobe, wo, halfway_between(wo, wi)) * probability);
 }
 
-// `least` is 1 to take smooth lobes for the least rough ones, and otherwise 0.
+// Where `least` is 1, smooth lobes are evaluated too, at `LEAST_ROUGHNESS`. Otherwise it is 0.
 fn reflection(bsdf: Bsdf, wi: vec3f, least: f32) -> vec4f {
     let brdf = bsdf.brdf;
     var sum = vec4f(matte_value(brdf, wi), bsdf.probabilities.diffuse / PI) * saturate(dot(brdf.specular.normal, wi));

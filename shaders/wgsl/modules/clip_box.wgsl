@@ -2,7 +2,7 @@
 #import antumbra::frame::{frame, in_view, spread_at}
 #import antumbra::geometry::{basis_of, instances, meshes, translation_from_eye}
 
-// Tests give an instance this much benefit of the doubt, relatively, which is far more than rounding can take.
+// Culling tests are widened by this factor, which is far more than rounding needs.
 const DOUBT: f32 = 1.001;
 
 // An instance's box, as a centre and three half edges in clip space's x and y, and in depth.

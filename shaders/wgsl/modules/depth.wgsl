@@ -10,7 +10,7 @@
 @group(0) @binding(9) var depth: texture_depth_2d;
 #endif
 
-// As it is stored.
+// Reversed: 1 at the near plane, and 0 where nothing was drawn.
 fn load_depth(pixel: vec2u, sample: u32) -> f32 {
 #ifdef TRACED
     return textureLoad(depth, pixel, sample, 0).x;

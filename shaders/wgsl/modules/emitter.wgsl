@@ -134,11 +134,12 @@ fn triangle_pdf(slot: u32, index: u32, toward: vec3f) -> f32 {
     return from_polygon(toward, area_of(placed_triangle(instance, triangle_of(instance, index))), vec3f()).pdf;
 }
 
-// The directions in which a ball around a glowing SDF lies. Its radiance is 1, until a ray has found the glow.
+// The `cap_height` of the directions that meet a ball around a glowing SDF. From inside it is 2, the whole sphere.
 fn ball_cap(toward: vec3f, radius: f32) -> f32 {
     return select(2.0, cap_height(max(radius / length(toward), LEAST_SINE)), length(toward) > radius);
 }
 
+// The radiance is 1: `connect` multiplies in the glow that the ray finds.
 fn sample_ball(toward: vec3f, radius: f32, u: vec2f) -> Arrival {
     let height = ball_cap(toward, radius);
     let axis = select(toward / length(toward), vec3f(0.0, 1.0, 0.0), height == 2.0);

@@ -36,7 +36,7 @@ struct Frame {
     emitter_count: u32,
     tone_mapping: u32,
     sky_opacity: f32,
-    // 0 where radiance is itself the result, and otherwise the exposure.
+    // The exposure by which a pixel's samples are weighted, or 0 for a plain mean when the output is radiance.
     resolve_exposure: f32,
 }
 

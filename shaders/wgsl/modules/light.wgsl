@@ -15,6 +15,7 @@ struct Light {
     tiles: vec2u,
     // Of its disc: where it is, or a metre away if it is directional.
     radius: f32,
+    // Part of a rectangle's `half_edges`, or a sun's cumulative share in `light_sampling.wgsl`.
     spare: f32,
 }
 

@@ -43,7 +43,7 @@ fn power_heuristic(pdf: f32, other_pdf: f32) -> f32 {
     return select(1.0, 1.0 / (1.0 + ratio * ratio), pdf > 0.0);
 }
 
-// Of the sky, the suns and the tree. They go by the root of the irradiance, as walls may hide the brightest.
+// Of sampling the sky, the suns and the light tree. They go by the root of the irradiance, as walls may hide the brightest.
 fn class_probabilities(receiver: Receiver) -> vec3f {
     var weights = vec3f(light_totals.sky_irradiance, light_totals.sun_irradiance, 0.0);
     if light_totals.sun_count == 1u && dot(receiver.normal, lights[0].vector) < -lights[0].radius {

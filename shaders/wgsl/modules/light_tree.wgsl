@@ -12,7 +12,7 @@ struct LightNode {
     // Around the centre, it holds every ball, and every light that has a size. It is negative if there are none.
     radius: f32,
     leaves: u32,
-    // A leaf's kind of emitter in the top two bits, and then a light's index or a slot.
+    // A leaf's kind of emitter in the top two bits, and then the index of its light or its `EmissiveRun`.
     emitter: u32,
 }
 

@@ -6,7 +6,7 @@ struct Material {
     color: vec4f,
     emissive: vec3f,
     metallic: f32,
-    // A dielectric's, head on.
+    // A dielectric's f0.
     reflectance: vec3f,
     roughness: f32,
     specular: f32,
@@ -36,11 +36,11 @@ struct Material {
     diffuse_transmission: f32,
     iridescence: f32,
     film_ior: f32,
-    // In nanometres. The second applies, once a map has been mixed in.
+    // In nanometres, where its map is 0 and 1. Shading reads `y`, which the map overwrites.
     film_thickness: vec2f,
-    // The direction in which it is rougher, times the strength. It is in tangent space, and at a shading point in the world.
+    // The direction in which it is rougher, times the strength: stored in tangent space, and in the world in a `ShadingPoint`.
     anisotropy: vec3f,
-    // A solid's: in its mesh's space, and at a shading point in metres.
+    // A solid's: stored in its mesh's space, and in metres in a `ShadingPoint`.
     thickness: f32,
 }
 

@@ -40,7 +40,7 @@ struct PathHit {
 // What a path has become by the origin of its ray.
 struct PathState {
     throughput: vec3f,
-    // With which the direction was sampled, or 0 if no light's sample could have found it.
+    // The pdf of the ray's direction, or 0 if no light sample could have found it.
     pdf: f32,
     // The geometric normal there, packed.
     normal: u32,
@@ -70,7 +70,8 @@ const STATE_FIELD: u32 = 5u;
 // The radiance so far, and then the opacity and the unlit share.
 const RESULT_FIELD: u32 = 8u;
 const GUIDES_FIELD: u32 = PATH_FIELDS - 1u;
-// In real time the result has only what glows, and the guides are a site. These have the three signals, and where that site is.
+// Real time only: the three signals, and the hit and the position of the path's `Site`. There `RESULT_FIELD` holds only
+// emission, and `GUIDES_FIELD` the site itself.
 const DIRECT_FIELD: u32 = PATH_FIELDS;
 const DIFFUSE_FIELD: u32 = PATH_FIELDS + 1u;
 const GLOSSY_FIELD: u32 = PATH_FIELDS + 2u;

@@ -16,7 +16,7 @@ fn unit_float(bits: u32) -> f32 {
     return f32(bits >> 8u) / 16777216.0;
 }
 
-// Three, from 0 to 1. From frame to frame they follow Roberts's R₂ sequence and the golden ratio's, so that the mean
+// Three numbers from 0 to 1. From frame to frame they follow Roberts's R₂ sequence and the golden ratio's, so that the mean
 // converges quickly; each pixel starts at a hash (Jarzynski and Olano, "Hash Functions for GPU Rendering", 2020: pcg3d).
 fn pixel_random(pixel: vec2u, dimension: u32) -> vec3f {
     var v = vec3u(pixel, dimension) * 1664525u + 1013904223u;

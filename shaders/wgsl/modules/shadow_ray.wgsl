@@ -17,7 +17,7 @@ fn cone_from(surface: Surface, offset: vec3f, direction: vec3f, t_max: f32) -> C
 }
 #endif
 
-// By a triangle.
+// It tests triangles only. `origin` is in the TLAS frame.
 fn is_shadowed(origin: vec3f, direction: vec3f, t_max: f32) -> bool {
     var ray = filtered_ray(origin, direction, 0.0, t_max);
     ray.mask = SHADOW_MASK;
@@ -47,7 +47,7 @@ fn toward_light(light: Light, position: vec3f, incidence: Incidence, u: vec2f) -
 #ifdef SOFT_SHADOWS
         toward += half_edges(light) * (2.0 * u - 1.0);
 #endif
-        // It may lie in a ceiling.
+        // Short of the panel, which may lie flush in a ceiling.
         return toward * 0.999;
     }
 #endif
@@ -62,7 +62,7 @@ fn toward_light(light: Light, position: vec3f, incidence: Incidence, u: vec2f) -
 #endif
 }
 
-// By the cosine. A direction that smooth normals tilt under the triangle is mirrored back out of it.
+// A cosine-weighted occlusion ray. A direction that smooth normals tilt under the triangle is mirrored back out of it.
 fn toward_sky(surface: Surface, u: vec2f) -> vec3f {
     let direction = sample_cosine(surface.normal, u);
     let under = min(dot(direction, surface.geometric_normal), 0.0);

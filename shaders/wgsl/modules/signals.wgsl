@@ -3,7 +3,7 @@
 #import antumbra::frame::FAR
 #import antumbra::sdf_hit::{pack_direction, unpack_direction}
 
-// The layers of `samples`. The signals follow the last.
+// The layers of `samples`. The three signals start at `SIGNAL_LAYER`.
 const EMITTED_LAYER: u32 = 0u;
 const MOTION_LAYER: u32 = 1u;
 const SIGNAL_LAYER: u32 = 2u;
@@ -29,8 +29,8 @@ struct Site {
     is_tinted: bool,
 }
 
-// These have a texel for each cell.
 @group(0) @binding(55) var<uniform> reconstruction: Reconstruction;
+// These have a texel for each cell.
 @group(0) @binding(56) var samples: texture_2d_array<u32>;
 @group(0) @binding(57) var sites: texture_2d_array<u32>;
 

@@ -1,4 +1,4 @@
-// Follows the tracer's own text, in scenes that have cut-outs.
+// The tracer's any-hit test. It is appended to the tracer's own text, in scenes that have cut-outs.
 #import antumbra::cutout::is_hit
 #import antumbra::intersection::triangle_intersection
 

@@ -12,7 +12,7 @@ use crate::Light;
 
 /// The height of the reflection for each roughness from 0 to 1, in even steps. A texel is narrower than its lobe.
 const HEIGHTS: [usize; Environment::LEVELS] = [512, 128, 64, 64, 32, 32, 32];
-/// That of the background.
+/// The background's greatest height, in texels.
 const MOST_HEIGHT: usize = 2048;
 
 /// The light that arrives from all round, from a high-dynamic-range picture.

@@ -11,7 +11,7 @@ pub struct Panorama {
 }
 
 impl Panorama {
-    /// In texels. It is twice as wide.
+    /// In texels. The width is twice this.
     pub fn height(&self) -> usize {
         self.texels.len() / self.width
     }

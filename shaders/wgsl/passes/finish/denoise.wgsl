@@ -13,7 +13,7 @@
 @group(0) @binding(23) var<uniform> film_row: u32;
 // The pixels between taps.
 @group(0) @binding(24) var<uniform> stride: u32;
-// In each pixel.
+// The paths that each pixel is the mean of.
 @group(0) @binding(25) var<uniform> sample_count: u32;
 
 // How many standard deviations apart two pixels may be, and still be taken for the same light.
@@ -33,7 +33,7 @@ fn film_at(texel: vec2i) -> FilmSample {
     return load_film(vec2u(clamp(texel + vec2i(0, i32(film_row)), vec2i(), vec2i(frame.size) - 1)), 0u);
 }
 
-// Black reflects nothing, and says nothing of the light.
+// The albedo, kept above 0 so that black can be divided by.
 fn divisor(pixel: Guides) -> vec3f {
     return pixel.albedo + 0.02;
 }

@@ -6,7 +6,7 @@
 #import antumbra::tracer::{NO_SLOT, closest_filtered_hit, filtered_ray}
 #import antumbra::wavefront::{ALPHA_DIMENSION, path_stream, queued_path, queues}
 
-// As in direct lighting, a decal that lies in an opaque surface is in front of it, by this share of the distance.
+// A decal within this share of the distance to an opaque surface is in front of it.
 const DECAL_DEPTH: f32 = 1e-5;
 
 @compute @workgroup_size(WAVEFRONT_GROUP)

@@ -23,7 +23,7 @@
     BSDF_DIMENSION, LIGHT_DIMENSION, PIXEL_DIMENSION, ROULETTE_DIMENSION, batch, path_sample, path_seed, queue_again, queued_path, queues,
 }
 
-// Russian roulette starts after this many surfaces, and spares a path whose throughput is above the second.
+// Russian roulette starts after this many surfaces, and spares a path whose throughput is above `SURE_THROUGHPUT`.
 const SURE_DEPTH: u32 = 1u;
 #ifdef REALTIME
 const SURE_THROUGHPUT: f32 = 1.0;
@@ -45,7 +45,7 @@ fn has(path: Path, flag: u32) -> bool {
     return (path.ray.flags & flag) != 0u;
 }
 
-// What is seen in a mirror or through glass is not clamped.
+// The depth for `gain_light`. It is 0 behind mirrors and clear glass, so that what they show is not clamped.
 fn scatterings(path: Path) -> u32 {
     return select(queues.depth, 0u, has(path, UNSCATTERED));
 }
@@ -172,7 +172,7 @@ fn is_switched_off(sample: BsdfSample, surface: Surface) -> bool {
     return is_off;
 }
 
-// Returns whether the path goes on.
+// Returns whether the path goes on. Russian roulette judges its throughput times `density`.
 fn bounce(id: u32, path: Path, vertex: Vertex, density: f32) -> bool {
     let sample = sample_bsdf(vertex.bsdf, path_sample(id, queues.depth, BSDF_DIMENSION));
     var throughput = path.state.throughput * sample.weight;
@@ -214,7 +214,7 @@ fn bounce(id: u32, path: Path, vertex: Vertex, density: f32) -> bool {
     return true;
 }
 
-// What an unlit surface shows is what the exposure turns into its colour.
+// Adds the surface's emission to the path, and returns it. An unlit surface emits its colour over the exposure.
 fn emit(id: u32, path: Path, hit: Intersection, point: ShadingPoint, bsdf: Bsdf) -> vec3f {
     let material = point.material;
     var emitted = select(material.emissive, bsdf.brdf.emitted, has(path, FROM_CAMERA));

@@ -1,4 +1,4 @@
-// Temporal antialiasing, which also makes pixels of cells that are larger (Karis, "High Quality Temporal Supersampling", 2014).
+// Temporal antialiasing, which also upsamples cells to pixels (Karis, "High Quality Temporal Supersampling", 2014).
 // Each frame's samples lie elsewhere in their cells, and count for a pixel by how near they are to it.
 #import antumbra::film::{FilmSample, load_film, store_film, unpack_film}
 #import antumbra::frame::{FAR, frame}
@@ -8,7 +8,7 @@
 
 // A frame's share of a pixel: while nothing changes, while only other things do, and while it moves.
 const SHARES = vec3f(0.04, 0.1, 0.2);
-// Of a Gaussian as wide as a pixel.
+// A sample's weight is exp(−SHARPNESS × distance²), a Gaussian about a pixel wide.
 const SHARPNESS: f32 = 3.0;
 
 // A sample as it is averaged: tone mapped, so that no bright one rules the mean.
@@ -60,7 +60,7 @@ fn antialias(@builtin(global_invocation_id) id: vec3u) {
     }
     let stride = f32(reconstruction.stride);
     let in_cells = (vec2f(id.xy) + 0.5 - frame.jitter) / stride;
-    // By their distance in pixels, and in cells for where there is no history.
+    // `sharp` weighs samples by their distance in pixels. `smooth_sum` does so in cells, and serves where there is no history.
     var sharp = Color();
     var smooth_sum = Color();
     var weights = vec2f();
@@ -90,7 +90,7 @@ fn antialias(@builtin(global_invocation_id) id: vec3u) {
         var share = SHARES.x;
         if reconstruction.has_picture_changed != 0u {
             past = Color(clamp(last.light, least.light, most.light), clamp(last.coverage, least.coverage, most.coverage));
-            // A history that had to be moved far was of something else.
+            // A history that was clamped far showed something else.
             let doubt = saturate(distance(past.light, last.light) / (distance(least.light, most.light) + 1e-18));
             past = with_color(with_color(Color(), past, 1.0 - doubt), color, doubt);
             share = mix(SHARES.y, SHARES.z, saturate(length(motion) / 4.0));

@@ -15,7 +15,7 @@
 
 // How many standard deviations from this frame's neighbourhood a history may lie.
 const CLAMP_WIDTH: f32 = 1.5;
-// What is left of a history that lay outside.
+// The frame count that a clamped history falls back to.
 const FRAMES_AFTER_A_CHANGE: f32 = 3.0;
 
 struct History {
