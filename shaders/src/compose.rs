@@ -33,7 +33,7 @@ const MODULES: [&[File]; 2] = [
     files!("modules":
         "backdrop", "brdf", "bsdf", "clip_box", "cover", "cutout", "depth", "emitter", "environment", "extra_uvs", "film", "frame", "geometry",
         "glow_ray", "guides", "hook", "intersection", "layers", "light", "light_sampling", "light_tree", "lighting", "mask",
-        "material", "media", "microfacet", "motion", "own_hook", "palette", "path_state", "pixel", "sampling", "sdf_bvh", "sdf_hit", "sdf_object", "sdf_point",
+        "material", "media", "microfacet", "motion", "octahedral", "own_hook", "palette", "path_state", "pixel", "sampling", "sdf_bvh", "sdf_hit", "sdf_object", "sdf_point",
         "sdf_trace", "shading_point", "shadow_ray", "sheen", "signals", "sky", "sky_sampling", "sobol", "srgb", "surface", "thin_film", "vertex", "wavefront"
     ),
 ];

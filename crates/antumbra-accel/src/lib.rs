@@ -77,15 +77,12 @@
 
 mod accel;
 mod compute;
-mod driver_masks;
-mod driver_mesh;
 mod entry;
 mod error;
 mod geometry;
 mod on_gpu;
 mod prefix;
 mod ray_query;
-mod records;
 mod settings;
 mod shader;
 mod statics;
@@ -101,7 +98,7 @@ pub use entry::{Entry, MeshKey};
 pub use error::AccelError;
 pub use geometry::Geometry;
 pub use on_gpu::{GpuMovers, GpuShape, GpuVertices};
-pub use records::instance_record_bytes;
+pub use ray_query::instance_record_bytes;
 pub use settings::{Settings, Tracer};
 pub use shader::TracerShader;
 pub use structures::Structure;

@@ -7,8 +7,8 @@ use antumbra_import::Scene;
 use clap::Args;
 use serde::Serialize;
 
-use crate::model_options::ModelOptions;
 use crate::options::TrustOptions;
+use crate::options::model::ModelOptions;
 use crate::output::say;
 use crate::scene::SceneSource;
 use crate::{Result, Verdict};

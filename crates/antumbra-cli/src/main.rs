@@ -1,29 +1,24 @@
 //! The `antumbra` command: arguments in, library calls, files out.
 
 mod bench;
-mod choices;
 mod diff;
 mod formats;
 mod golden;
 mod info;
-mod light_options;
 mod lists;
 mod metering;
-mod model_options;
 mod oidn;
 mod options;
 mod output;
 mod patience;
 mod pick;
-mod record;
 mod render;
 mod scene;
 mod sdf;
 mod shard;
 mod shot;
+mod stats;
 mod still;
-mod studio_options;
-mod values;
 #[cfg(feature = "view")]
 mod view;
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use antumbra_data::srgb_to_linear;
 use glam::Vec4;
 
-use crate::record::quantile;
+use crate::stats::quantile;
 
 /// The height of the picture that is metered.
 pub(crate) const HEIGHT: u32 = 72;

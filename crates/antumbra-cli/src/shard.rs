@@ -18,7 +18,7 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match crate::values::list(text, &['/']) {
+        match crate::options::values::list(text, &['/']) {
             Some([number @ 1..=usize::MAX, count]) if number <= count => Ok(Self { index: number - 1, count }),
             _ => Err("expected K/N with K from 1 to N, as in 2/4"),
         }

@@ -12,8 +12,8 @@ use image::RgbaImage;
 
 use crate::formats::Format;
 use crate::options::ShotOptions;
+use crate::options::studio::circled;
 use crate::patience::Patience;
-use crate::studio_options::circled;
 use crate::{ALLOCATOR, Result, metering};
 
 /// The strength of `--sun`, in lux.

@@ -60,7 +60,7 @@ pub enum InvalidMesh {
     #[error("vertex {0} holds a number that is not finite")]
     NotFinite(usize),
     /// A skin, a morph target or an extra set of texture coordinates does not fit the vertices.
-    #[error("a skin or a morph target has {given} entries for {vertices} vertices")]
+    #[error("a skin, a morph target or a set of coordinates has {given} entries for {vertices} vertices")]
     RigMismatch {
         /// Its length.
         given: usize,

@@ -26,6 +26,9 @@ pub enum RenderError {
     /// The target is not as [`Renderer::create_target`](crate::Renderer::create_target) describes.
     #[error("a target must be one 2D Rgba8Unorm or Rgba32Float image, at least a pixel in size, with STORAGE_BINDING")]
     Target,
+    /// What [`Renderer::develop`](crate::Renderer::develop) was given does not fit the last rendered picture.
+    #[error("a picture to develop, and its target, must have the size of the last one that was rendered")]
+    Develop,
     /// A texture is not as [`Renderer::set_texture`](crate::Renderer::set_texture) describes.
     #[error(
         "a material's texture must be one 2D image with one sample, a format that can be filtered, and TEXTURE_BINDING"

@@ -61,7 +61,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// In real time or not.
+    /// Whether light bounces: in path lighting, or in real time.
     pub(crate) fn traces_paths(&self) -> bool {
         self.lighting != Lighting::Direct && self.view == View::Lit
     }

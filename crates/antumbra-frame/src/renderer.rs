@@ -52,7 +52,7 @@ impl Renderer {
         })
     }
 
-    /// A renderer with an empty scene, which has all the shaders that this one compiled. It starts on another scene far sooner
+    /// A renderer with an empty scene, which has all the shaders that this one compiled, and its material hook. It starts on another scene far sooner
     /// than a [`new`](Self::new) one does.
     ///
     /// # Errors
@@ -322,7 +322,7 @@ impl Renderer {
     pub fn develop(&mut self, picture: &PathPicture, target: &Texture) -> Result<()> {
         let size = UVec2::from(picture.size);
         let is_fitting = check_target(target)? == size && self.view.data.framing.size == size && self.is_view_current;
-        let texels = picture.film().filter(|_| is_fitting).ok_or(RenderError::Target)?;
+        let texels = picture.film().filter(|_| is_fitting).ok_or(RenderError::Develop)?;
         let (device, queue) = (self.engine.device.clone(), self.engine.queue.clone());
         catch(&device, || {
             let film = create_picture(&device, picture.size, TextureFormat::Rgba32Uint, TextureUsages::COPY_DST)?;

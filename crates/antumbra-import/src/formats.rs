@@ -82,13 +82,13 @@ fn finished(mut model: Model, assets: &mut Assets, source: Source) -> Fallible<M
 fn survey_by_format<'a>(source: Source<'a>, selection: Selection) -> Fallible<Surveyed<'a>> {
     match extension_of(source.path).as_str() {
         #[cfg(feature = "obj")]
-        "obj" => crate::interchange::obj::survey(source),
+        "obj" => crate::obj_fbx::obj::survey(source),
         #[cfg(feature = "stl")]
         "stl" => crate::stl::survey(source),
         #[cfg(feature = "ply")]
         "ply" => crate::ply::survey(source),
         #[cfg(feature = "fbx")]
-        "fbx" => crate::interchange::survey_fbx(source),
+        "fbx" => crate::obj_fbx::survey_fbx(source),
         lacking if MODELS.contains(&(lacking, false)) => {
             Err(format!("needs the `{lacking}` feature of antumbra-import, which this build lacks"))
         }

@@ -43,7 +43,6 @@
 
 mod blob_tree;
 mod budget;
-mod casting;
 mod choice;
 mod companions;
 mod contents;
@@ -56,9 +55,9 @@ mod geometry;
 mod gltf;
 mod images;
 mod importer;
-#[cfg(any(feature = "fbx", feature = "obj"))]
-mod interchange;
 mod model;
+#[cfg(any(feature = "fbx", feature = "obj"))]
+mod obj_fbx;
 mod opening;
 mod playing;
 #[cfg(feature = "ply")]
@@ -68,6 +67,7 @@ mod scale;
 mod scene;
 mod scene_file;
 mod solids;
+mod spawning;
 #[cfg(feature = "stl")]
 mod stl;
 mod warnings;

@@ -10,11 +10,11 @@ use antumbra_world::Stage;
 use glam::Vec3;
 
 use crate::budget::Budget;
-use crate::casting::Casting;
 use crate::files::{Read, Source};
 use crate::framing::{self, Extent, emptiness};
 use crate::images::environment::decode_environment;
 use crate::model::{Change, Selection};
+use crate::spawning::Spawning;
 use crate::warnings::Warnings;
 use crate::{Contents, ImportError, Importer, Scene, defaults, formats, scene_file};
 
@@ -63,7 +63,7 @@ impl Importer {
         let refuse = |cause| Err(ImportError::new(path, cause));
         let scene = match formats::extension_of(path).as_str() {
             "ron" | "json" if self.scene.is_some() || self.camera.is_some() || self.animation.is_some() => {
-                refuse("only a glTF model has scenes, cameras and animations to choose from")
+                refuse("only a model has scenes, cameras and animations to choose from")
             }
             "ron" if self.variant.is_some() => {
                 refuse("a scene file chooses a model's variant with its node's `variant`")
@@ -98,7 +98,7 @@ fn open_model(source: Source) -> Result<Scene, ImportError> {
     let refuse = |cause| ImportError::new(source.path, cause);
     let clips = &model.clips(importer.animation.as_deref()).map_err(refuse)?;
     let camera = model.camera(importer.camera.as_deref()).map_err(refuse)?;
-    let entities = model.spawn(&mut stage, Casting { clips, ..Casting::default() });
+    let entities = model.spawn(&mut stage, Spawning { clips, ..Spawning::default() });
 
     let longest = clips.iter().map(|clip| clip.period).fold(0.0, f64::max);
     let (moments, carried) = (framing::moments_within(longest), camera.map(|(node, lens)| (entities[node], lens)));

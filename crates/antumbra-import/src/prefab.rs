@@ -9,9 +9,9 @@ use antumbra_world::{Deformer, MeshInstance, Stage, Transform};
 use bevy_ecs::prelude::{Children, Entity};
 
 use crate::budget::Budget;
-use crate::casting::Casting;
 use crate::files::Source;
 use crate::model::{Change, Model, Selection};
+use crate::spawning::Spawning;
 use crate::warnings::Warnings;
 use crate::{ImportError, Importer, formats};
 
@@ -133,7 +133,7 @@ impl Prefab {
     ) -> Result<Entity, ImportError> {
         let clips = &self.model.clips(animation).map_err(|cause| ImportError::new(&self.path, cause))?;
         let root = stage.world_mut().spawn(transform).id();
-        self.model.spawn(stage, Casting { parent: Some(root), clips, ..Casting::default() });
+        self.model.spawn(stage, Spawning { parent: Some(root), clips, ..Spawning::default() });
         let (mut pending, mut aliases) = (vec![root], Vec::new());
         while let Some(entity) = pending.pop().map(|entity| stage.world().entity(entity)) {
             pending.extend(entity.get::<Children>().into_iter().flatten());

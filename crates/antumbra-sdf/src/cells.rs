@@ -5,7 +5,7 @@
 //!
 //! | bits | the cell | the word |
 //! | --- | --- | --- |
-//! | `x1` | is far from the surface | is the field at its centre. Where that will not do, its parent's list serves |
+//! | `x1` | is far from the surface | is the field at its centre, or less. Where that will not do, its parent's list serves |
 //! | `00` | has a list | says, above those bits, where it starts |
 //! | `10` | has a brick: 4³ finer cells, and then its own list | the same |
 
@@ -77,7 +77,7 @@ impl Grid {
         TOP_CELLS + 1 + self.blob.steps.len()
     }
 
-    /// A multiple of 16 words. Once there are `budget`, the cells that are left use their parents' lists.
+    /// A multiple of 64 words. Once there are `budget`, the cells that are left use their parents' lists.
     pub(crate) fn words(&self, budget: usize, levels: u32) -> Vec<u32> {
         let mut words = vec![0; TOP_CELLS];
         push_list(&mut words, &self.blob.whole);
@@ -96,7 +96,7 @@ impl Grid {
                 }
             }
         }
-        words.resize(words.len().next_multiple_of(16), 0);
+        words.resize(words.len().next_multiple_of(64), 0);
         words
     }
 

@@ -130,14 +130,14 @@ impl Compiler {
         let shares = [all.min(Self::GRID_WORDS) / 4 / count(false), all / count(true)];
         let (earlier, mut start) = (std::mem::take(&mut self.grids), 0);
         for (PlacedGrid { grid, first, steps, corner }, rows) in distinct {
-            rows.into_iter().for_each(|row| program.numbers[row].w = (start / 16) as f32);
+            rows.into_iter().for_each(|row| program.numbers[row].w = (start / 64) as f32);
             let known = earlier.iter().find(|it| *it.grid == grid);
             let share = shares[usize::from(grid.is_large())];
             let levels = grid.levels - u32::from(self.prunes_coarsely);
             let grid = known.map_or_else(|| Arc::new(grid), |it| Arc::clone(&it.grid));
             if self.prunes_on_gpu {
                 let length = grid.least_words() + share.min(Pruning::words_wanted(&grid));
-                let words = start..start + length.next_multiple_of(16);
+                let words = start..start + length.next_multiple_of(64);
                 start = words.end;
                 program.prunings.push(Pruning { grid: Arc::clone(&grid), words, rows: [first, corner, steps], levels });
                 self.grids.push(KnownGrid { grid, words: None, asked: (share, levels) });

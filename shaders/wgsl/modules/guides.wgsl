@@ -1,5 +1,5 @@
 // What the denoiser knows of a pixel besides its radiance: means over its paths, taken behind mirrors and clear glass.
-#import antumbra::sdf_hit::{pack_direction, unpack_direction}
+#import antumbra::octahedral::{pack_direction, unpack_direction}
 
 struct Guides {
     albedo: vec3f,

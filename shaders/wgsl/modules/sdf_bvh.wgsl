@@ -26,7 +26,7 @@ fn box_ray(origin: vec3f, direction: vec3f) -> BoxRay {
     return BoxRay(origin, 1.0 / select(direction, vec3f(1e-18), abs(direction) < vec3f(1e-18)), 1u);
 }
 
-// Where the ray enters the box, or past `t_max`.
+// Where the ray enters the box, or an endless distance if it does not.
 fn entry_into(child: SdfChild, ray: BoxRay, t_min: f32) -> f32 {
     let lower = (child.lower - ray.origin) * ray.inverse;
     let upper = (child.upper - ray.origin) * ray.inverse;

@@ -1,5 +1,6 @@
 // What the SDF march leaves for a sample, and its four-word form.
 #import antumbra::frame::frame
+#import antumbra::octahedral::{pack_direction, unpack_direction}
 
 struct SdfHit {
     // One more than the object's index, or 0 for no hit.
@@ -21,22 +22,6 @@ fn sdf_tolerance() -> vec2f {
 
 fn sdf_tolerance_at(distance: f32) -> f32 {
     return dot(sdf_tolerance(), vec2f(1.0, distance));
-}
-
-// The lower half of an octahedron folded over the upper, and back (Cigolle and others, "A Survey of Efficient
-// Representations for Independent Unit Vectors", 2014).
-fn fold(v: vec3f) -> vec2f {
-    return select(v.xy, (1.0 - abs(v.yx)) * select(vec2f(-1.0), vec2f(1.0), v.xy >= vec2f()), v.z < 0.0);
-}
-
-fn pack_direction(direction: vec3f) -> u32 {
-    return pack2x16snorm(fold(direction / max(dot(abs(direction), vec3f(1.0)), 1e-30)));
-}
-
-fn unpack_direction(bits: u32) -> vec3f {
-    let flat = unpack2x16snorm(bits);
-    let z = 1.0 - abs(flat.x) - abs(flat.y);
-    return normalize(vec3f(fold(vec3f(flat, z)), z));
 }
 
 // The object takes 18 bits: a blend of at most 0.5 leaves one free, and so does the depth's sign.

@@ -1,7 +1,7 @@
 // Real-time lighting keeps a path's light in three signals, because each needs another filter: direct light has sharp shadows
 // that move, diffuse light is the noisiest, and glossy light holds a picture. They are the columns of a matrix, in that order.
 #import antumbra::frame::FAR
-#import antumbra::sdf_hit::{pack_direction, unpack_direction}
+#import antumbra::octahedral::{pack_direction, unpack_direction}
 
 // The layers of `samples`. The three signals start at `SIGNAL_LAYER`.
 const EMITTED_LAYER: u32 = 0u;

@@ -1,7 +1,7 @@
 // Large trees, which are held as a list of steps, and the grids of shorter lists that pruning makes for them (Barbier
 // and others, "Lipschitz Pruning", 2025). `antumbra-sdf`'s `blob.rs` and `cells.rs` describe both.
 
-// The flags of a step, in the `w` of its row, and of an entry of a list, above its step's index.
+// The flags of a step, in the `w` of its row, and of an entry of a list, below its step's index.
 const SDF_NEGATES_EARLIER: u32 = 0x1u;
 
 const SDF_NEGATES_OPERAND: u32 = 0x2u;
@@ -54,9 +54,9 @@ struct SdfCell {
     is_outside: bool,
 }
 
-// `corner` is the grid's lowest, and where its words start, in sixteens. `size` is that of a top cell.
+// `corner` is the grid's lowest, and where its words start, in 64s, so that an f32 holds it. `size` is that of a top cell.
 fn sdf_cell(p: vec3f, corner: vec4f, size: vec3f) -> SdfCell {
-    let start = 16u * u32(corner.w);
+    let start = 64u * u32(corner.w);
     let place = (p - corner.xyz) / size;
     var list = start + SDF_TOP_CELLS;
     if any(place < vec3f()) || any(place >= vec3f(16.0)) {

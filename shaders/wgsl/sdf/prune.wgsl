@@ -90,6 +90,7 @@ fn sdf_keep(job: SdfPruning, list: u32, centre: vec3f, radius: f32, horizon: f32
             if a < b {
                 kept.count = later.start;
             } else {
+                // A group that is out of sight will be dropped in its turn, so its entries need no room.
                 kept.words = max(kept.words, select(0u, kept.count, is_group && is_in_sight));
                 let dropped = later.start - running.start;
                 for (var place = later.start; place < min(kept.count, room.words); place++) {
@@ -180,7 +181,7 @@ fn sdf_cell_word(job: SdfPruning, start: u32, cell: vec3u, list: u32) -> u32 {
 }
 
 fn sdf_prune_cell(job: SdfPruning, thread: u32) {
-    let start = 16u * u32(sdf_numbers[job.first + job.corner].w);
+    let start = 64u * u32(sdf_numbers[job.first + job.corner].w);
     if thread >= job.threads {
         return;
     }

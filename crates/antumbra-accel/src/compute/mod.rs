@@ -197,7 +197,8 @@ impl Structures for Bvhs {
         encoder: &mut CommandEncoder,
     ) -> Result<u64, GpuError> {
         let (count, stride) = (triangles.len(), vertices.stride / 4);
-        let (nodes, quads) = (self.pools.nodes.allocate(2 * count - 1)?, self.pools.quads.allocate(count)?);
+        let nodes = self.pools.nodes.allocate(2 * count - 1)?;
+        let quads = self.pools.quads.allocate(count).inspect_err(|_| self.pools.nodes.free(nodes.clone()))?;
         let source = [shape.first_vertex * stride, stride, triangles.start];
         let header =
             Header { count: count as u32, root: nodes.start, first_item: quads.start, end: BVH_MESH_END, source };

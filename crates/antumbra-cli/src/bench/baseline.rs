@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::record::Record;
+use crate::stats::Record;
 
 const VERSION: u64 = 1;
 

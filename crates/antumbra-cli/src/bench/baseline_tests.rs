@@ -1,5 +1,5 @@
 use super::*;
-use crate::record::Stages;
+use crate::stats::Stages;
 
 fn on(adapter: &str, class: &str) -> Record {
     Record {

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde_json::Value;
 
-use crate::record::Record;
+use crate::stats::Record;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ceiling {

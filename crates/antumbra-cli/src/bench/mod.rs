@@ -13,9 +13,9 @@ use self::ceiling::Ceiling;
 use crate::formats::Format;
 use crate::options::{MOST_FRAMES, ShotOptions};
 use crate::output::{check_heard, check_writable_folder, progress, say};
-use crate::record::{Record, RecordOptions, quantile};
 use crate::scene::{SceneSource, check_distinct};
 use crate::shot::{Measured, Shot, Timing};
+use crate::stats::{Record, RecordOptions, quantile};
 use crate::{Result, Verdict};
 
 /// The most frames that are timed with two in flight.
@@ -27,6 +27,15 @@ Examples:
   antumbra bench my-scene.ron --record
   antumbra bench my-scene.ron --check --stats stats.json
   antumbra bench my-scene.ron --ceiling gpu_ms.frame=16.6,static_builds=0";
+
+/// The options that change what is drawn, and that a baseline does not hold.
+#[rustfmt::skip]
+const UNRECORDED: [&str; 33] = [
+    "time", "fps", "eye", "fov", "sun", "without_lights", "environment", "model_scene", "camera", "animation", "view",
+    "enable", "disable", "dynamic_capacity", "visibility", "lighting", "bounces", "clamp", "denoise", "fstop",
+    "focus", "quality", "sdf_form", "variant", "max_texture_size", "background", "ground", "orbit", "margin",
+    "orthographic", "environment_rotation", "sun_size", "sun_strength",
+];
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -44,7 +53,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true, conflicts_with_all = ["record", "check"])]
     versus: Option<String>,
     /// Write the results as baselines, with budgets
-    #[arg(long, conflicts_with_all = ["check", "time", "fps", "eye", "fov", "sun", "without_lights", "environment", "model_scene", "camera", "animation", "view", "enable", "disable", "dynamic_capacity", "visibility", "lighting", "bounces", "clamp", "denoise", "fstop", "focus"])]
+    #[arg(long, conflicts_with = "check", conflicts_with_all = UNRECORDED)]
     record: bool,
     /// Fail if a result is over its budget, or has no baseline
     #[arg(long)]

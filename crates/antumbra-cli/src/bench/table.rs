@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use indicatif::{HumanBytes, HumanCount};
 
-use crate::record::{Record, Stages, quantile};
 use crate::shot::Measured;
+use crate::stats::{Record, Stages, quantile};
 
 pub(super) fn of_record(it: &Record) -> String {
     let Record { scene, adapter, tracer, size: [width, height], samples, frames, .. } = it;

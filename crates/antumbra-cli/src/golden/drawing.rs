@@ -8,10 +8,10 @@ use image::RgbaImage;
 
 use super::listing::Listed;
 use crate::Result;
-use crate::choices::{LightingChoice, VisibilityChoice};
 use crate::formats::Format;
-use crate::light_options::LightOptions;
-use crate::model_options::ModelOptions;
+use crate::options::choices::{LightingChoice, VisibilityChoice};
+use crate::options::light::LightOptions;
+use crate::options::model::ModelOptions;
 use crate::options::{DeviceOptions, ShotOptions};
 use crate::output::progress;
 use crate::shot::{Shot, Timing};

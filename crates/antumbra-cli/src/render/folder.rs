@@ -9,13 +9,13 @@ use antumbra_gpu::Gpu;
 use antumbra_import::Importer;
 use indicatif::ProgressBar;
 
+use super::data_passes::Passes;
 use super::outbox::{Outbox, writing};
-use super::passes::Passes;
 use super::{Arguments, catch_interrupts, refuse_any};
 use crate::formats::Format;
 use crate::output::{check_heard, check_writable, check_writable_folder, progress, say};
-use crate::record::Record;
 use crate::shot::Shot;
+use crate::stats::Record;
 use crate::still::Still;
 use crate::{Result, Verdict};
 

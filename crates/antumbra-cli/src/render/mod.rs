@@ -1,9 +1,9 @@
 //! `antumbra render`.
 
 mod cameras;
+mod data_passes;
 mod folder;
 mod outbox;
-mod passes;
 mod sequence;
 mod video;
 
@@ -16,17 +16,17 @@ use clap::Args;
 use glam::UVec2;
 use signal_hook::consts::SIGINT;
 
-use self::passes::Pass;
-use crate::choices::DenoiseChoice;
+use self::data_passes::Pass;
 use crate::formats::Format;
 use crate::oidn::Oidn;
+use crate::options::choices::DenoiseChoice;
+use crate::options::values::{list, positive, share};
 use crate::options::{MOST_FRAMES, Purpose, ShotOptions};
-use crate::record::RecordOptions;
 use crate::scene::ambiguity_of;
 use crate::shard::Shard;
 use crate::shot::Timing;
+use crate::stats::RecordOptions;
 use crate::still::Still;
-use crate::values::{list, positive, share};
 use crate::{Result, Verdict};
 
 const EXAMPLES: &str = "\
@@ -116,7 +116,7 @@ impl Arguments {
 
     /// The picture, and then any files that go beside it.
     fn files_of(&self, picture: &Path) -> Vec<PathBuf> {
-        let beside = (!self.passes.is_empty()).then(|| passes::files_beside(picture));
+        let beside = (!self.passes.is_empty()).then(|| data_passes::files_beside(picture));
         [picture.to_owned()].into_iter().chain(beside.into_iter().flatten()).collect()
     }
 

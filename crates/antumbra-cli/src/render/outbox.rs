@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 
 use antumbra_golden::write_atomically;
 
-use super::passes::Passes;
+use super::data_passes::Passes;
 use crate::formats::{Failure, Format};
 use crate::shot::Shot;
 

@@ -5,18 +5,18 @@ use std::time::Instant;
 
 use indicatif::ProgressBar;
 
+use super::data_passes::Passes;
 use super::outbox::{Outbox, writing};
-use super::passes::Passes;
 use super::video::Video;
 use super::{Arguments, cameras, catch_interrupts, numbered, refuse_any};
-use crate::choices::Switch;
 use crate::formats::Format;
 use crate::options::ShotOptions;
+use crate::options::choices::Switch;
 use crate::output::{check_heard, check_writable, progress, say};
 use crate::pick::describe_pick;
-use crate::record::Record;
 use crate::scene::SceneSource;
 use crate::shot::{Measured, Shot};
+use crate::stats::Record;
 use crate::still::Still;
 use crate::{Result, Verdict};
 

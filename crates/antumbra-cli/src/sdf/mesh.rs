@@ -8,10 +8,10 @@ use glam::Vec3;
 
 use super::{Selection, glb, stl};
 use crate::Result;
-use crate::model_options::UpChoice;
+use crate::options::model::UpChoice;
+use crate::options::values::positive;
 use crate::output::check_writable;
 use crate::scene::SceneSource;
-use crate::values::positive;
 
 #[derive(Args)]
 pub(crate) struct MeshOptions {

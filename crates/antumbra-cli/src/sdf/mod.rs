@@ -14,9 +14,9 @@ use clap::{Args, Subcommand};
 use glam::{Affine3A, Vec3};
 
 use crate::options::TrustOptions;
+use crate::options::values::number;
 use crate::output::{check_writable, say};
 use crate::scene::SceneSource;
-use crate::values::number;
 use crate::{Result, Verdict};
 
 #[derive(Subcommand)]

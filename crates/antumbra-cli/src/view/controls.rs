@@ -9,7 +9,7 @@ use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 
 use super::viewer::Viewer;
 use crate::Result;
-use crate::choices::{Switch, ViewChoice};
+use crate::options::choices::{Switch, ViewChoice};
 
 pub(super) const HELP: &str = "\
 Controls:

@@ -21,11 +21,11 @@ impl Rig {
     }
 
     pub(super) fn orbit(&mut self, drag: DVec2) {
-        self.eye = self.target - self.to_target_after(drag);
+        self.eye = self.target - self.offset_after(drag);
     }
 
     pub(super) fn look(&mut self, drag: DVec2) {
-        self.target = self.eye + self.to_target_after(drag);
+        self.target = self.eye + self.offset_after(drag);
     }
 
     pub(super) fn zoom(&mut self, notches: f64) {
@@ -39,7 +39,7 @@ impl Rig {
         (self.eye, self.target) = (self.eye + step, self.target + step);
     }
 
-    fn to_target_after(&self, drag: DVec2) -> DVec3 {
+    fn offset_after(&self, drag: DVec2) -> DVec3 {
         let (forward, distance) = (self.target - self.eye).normalize_and_length();
         let yaw = (-forward.x).atan2(-forward.z) - drag.x * TURN;
         let pitch = (forward.y.clamp(-1.0, 1.0).asin() - drag.y * TURN).clamp(-STEEPEST, STEEPEST);

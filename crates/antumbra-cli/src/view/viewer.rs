@@ -9,9 +9,9 @@ use glam::{DVec3, UVec2};
 
 use super::rig::Rig;
 use crate::Result;
-use crate::choices::{DenoiseChoice, LightingChoice, Switch, ViewChoice};
 use crate::formats::Format;
-use crate::light_options::LightOptions;
+use crate::options::choices::{DenoiseChoice, LightingChoice, Switch, ViewChoice};
+use crate::options::light::LightOptions;
 use crate::options::{Purpose, ShotOptions};
 use crate::output::say;
 use crate::pick::describe_pick;

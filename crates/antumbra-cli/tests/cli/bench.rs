@@ -92,3 +92,10 @@ fn a_ceiling_needs_no_baseline_and_fails_when_it_is_passed_or_its_figure_is_not_
         assert!(bench(invalid, 2).stderr.contains("expected a"));
     }
 }
+
+#[test]
+fn a_run_that_draws_something_else_cannot_replace_a_scenes_baseline() {
+    for flag in ["--quality good", "--sdf-form data", "--ground shadow", "--lighting path"] {
+        assert!(Shell::new().run(&format!("bench orrery --record {flag}"), 2).stderr.contains("cannot be used with"));
+    }
+}

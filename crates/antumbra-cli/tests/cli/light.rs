@@ -23,7 +23,7 @@ fn an_environment_stands_in_for_the_sky_and_the_sun_and_an_exr_holds_its_radianc
         assert!((mean(&shell, words) / expected - 1.0).abs() < 0.01, "{words}");
     }
     assert!(shell.run("render a.ron --environment a.ron", 2).stderr.contains("a.ron: not an HDR, EXR"));
-    assert!(shell.run("render a.ron --camera 0", 2).stderr.contains("only a glTF model has"));
+    assert!(shell.run("render a.ron --camera 0", 2).stderr.contains("only a model has"));
 }
 
 #[test]

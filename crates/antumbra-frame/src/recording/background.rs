@@ -40,8 +40,12 @@ impl Background {
         }
     }
 
-    pub(super) fn take_finished(&self) -> Vec<(Key, Arc<Pipeline<ComputePipeline>>)> {
-        std::mem::take(&mut locked(&self.work).finished)
+    /// The newest of the others are left for a sibling.
+    pub(super) fn take_finished(&self, is_wanted: impl Fn(&Key) -> bool) -> Vec<(Key, Arc<Pipeline<ComputePipeline>>)> {
+        let finished = &mut locked(&self.work).finished;
+        let taken = finished.extract_if(.., |(key, _)| is_wanted(key)).collect();
+        finished.drain(..finished.len().saturating_sub(16));
+        taken
     }
 
     pub(super) fn is_running(&self) -> bool {

@@ -119,9 +119,8 @@ impl Pipelines {
     }
 
     pub(crate) fn take_finished(&mut self) {
-        let finished = self.background.take_finished().into_iter();
-        let is_wanted = |code: &SdfCode| self.wanted.contains(code);
-        self.compute.extend(finished.filter(|((.., variant), _)| variant.sdf_code.as_ref().is_some_and(is_wanted)));
+        let is_wanted = |(.., variant): &Key| variant.sdf_code.as_ref().is_some_and(|code| self.wanted.contains(code));
+        self.compute.extend(self.background.take_finished(is_wanted));
     }
 
     pub(crate) fn is_compiling_behind(&self) -> bool {

@@ -60,7 +60,7 @@ impl GpuSdfObject {
         Aabb { min: centre - half, max: centre + half }
     }
 
-    /// Those of its step cache.
+    /// How many cells its step cache has.
     pub(super) fn cells(&self) -> u32 {
         self.grid_size.element_product()
     }

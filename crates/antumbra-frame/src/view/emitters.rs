@@ -126,6 +126,11 @@ impl Emitters {
             + uploader.write(encoder, self.run_buffer.buffer(), 0, &runs))
     }
 
+    /// The last upload may never have been submitted.
+    pub(super) fn start_over(&mut self) {
+        self.built_from = Default::default();
+    }
+
     pub(crate) fn counts(&self) -> Counts {
         self.counts
     }

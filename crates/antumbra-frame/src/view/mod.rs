@@ -94,6 +94,7 @@ impl ViewState {
     /// The next picture will be averaged with none, and will show no motion of the camera.
     pub(crate) fn start_over(&mut self) {
         self.data.sdfs.start_over();
+        self.data.emitters.start_over();
         (self.data.has_drawn, self.data.is_traced, self.data.framing, self.film) = Default::default();
         self.data.backdrop = Backdrop::default();
     }

@@ -1,4 +1,4 @@
-use antumbra_data::{Camera, Orthographic, shapes};
+use antumbra_data::{Alpha, Camera, Orthographic, shapes};
 use antumbra_frame::View;
 use glam::{DVec3, Vec2};
 
@@ -43,5 +43,19 @@ fn occlusion_culling_changes_no_pixel_of_an_orthographic_picture() {
         set.options.occlusion_culling = false;
         let whole = set.draw();
         assert!(culled.iter().all(|picture| picture.differences(&whole) == 0));
+    });
+}
+
+#[test]
+fn a_blended_surface_beyond_the_far_plane_is_neither_drawn_nor_picked() {
+    with_each_tracer(|mut set| {
+        (set.frame.camera.orthographic, set.options.view) = (Some(Orthographic { height: 9.6, far: 20.0 }), View::Lit);
+        let empty = set.draw();
+        set.paint(|material| (material.alpha, material.color.w) = (Alpha::Blend, 0.5));
+        for (y, is_seen) in [(-9.0, true), (-11.0, false)] {
+            set.add(0, plane(8.0), at(0.0, y, 0.0));
+            assert_eq!(set.draw().differences(&empty) > 0, is_seen, "{y}");
+            assert_eq!(set.renderer.pick(Vec2::splat(40.0)).unwrap().is_some(), is_seen, "{y}");
+        }
     });
 }

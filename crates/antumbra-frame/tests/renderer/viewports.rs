@@ -164,3 +164,20 @@ fn motion_follows_the_camera_movers_shapes_and_sdfs_but_not_a_slot_that_changed_
         set.write(1, mover, true);
     }
 }
+
+#[test]
+fn a_bright_edge_keeps_all_its_radiance_unless_it_is_resolved_for_display() {
+    let mut set = Set::new(Tracer::Compute, |_| {});
+    (set.options.view, set.options.samples) = (View::Lit, Samples::Four);
+    set.darken();
+    set.paint(|material| material.emissive = Vec3::splat(100.0));
+    set.add(0, plane(2.03), at(0.0, 0.0, 0.0));
+    let edges = [false, true].map(|resolves_for_display| {
+        let mut viewport = set.renderer.create_viewport(set.size, &[RADIANCE]).unwrap();
+        viewport.resolves_for_display = resolves_for_display;
+        play(&mut set, &mut [&mut viewport]);
+        let pixels = read::<Vec4>(&set, &viewport, RADIANCE).pixels;
+        pixels.iter().map(|it| it.x).filter(|it| (0.01..99.0).contains(it)).fold(0.0, f32::max)
+    });
+    assert!([25.0, 50.0, 75.0].iter().any(|it| (edges[0] - it).abs() < 0.01) && edges[1] < 10.0, "{edges:?}");
+}

@@ -88,7 +88,7 @@ impl Geometry {
             .map_err(|error| error.to_string())
     }
 
-    /// Rebuilds the skin and the morph targets for new vertices. `origins` has, for each, the one that it copies among
+    /// Rebuilds the skin, the morph targets and the extra coordinates for new vertices. `origins` has, for each, the one that it copies among
     /// the `count` old ones.
     pub(crate) fn rig_as(&mut self, count: usize, origins: impl Iterator<Item = u32> + Clone) {
         let (each, old) = (self.influences.len() / count.max(1), &self.influences);
@@ -96,6 +96,9 @@ impl Geometry {
         for target in &mut self.targets {
             let old = for_each_vertex(target, count);
             *target = moved_only(origins.clone().map(|origin| old[origin as usize]));
+        }
+        for uvs in &mut self.extra_uvs {
+            *uvs = origins.clone().map(|origin| uvs[origin as usize]).collect();
         }
     }
 }

@@ -34,6 +34,9 @@ impl Row {
 
     fn set_number(&mut self, name: &str, number: f64, brightest: f64) {
         let mut set_color = |lane: usize, share: f64| self.encoded_color.get_or_insert_default()[lane] = share as f32;
+        // Some writers call a colour's unsigned bytes `char`.
+        let level = if number < 0.0 && brightest == 255.0 { number + 256.0 } else { number } / brightest;
+        let index = Some(if number < 0.0 { u32::MAX } else { number as u32 });
         match name {
             "x" => self.position.x = number,
             "y" => self.position.y = number,
@@ -43,14 +46,14 @@ impl Row {
             "nz" | "normal_z" => self.normal.z = number as f32,
             "s" | "u" | "texture_u" | "texture_s" => self.uv.x = number as f32,
             "t" | "v" | "texture_v" | "texture_t" => self.uv.y = number as f32,
-            "red" | "r" | "diffuse_red" => set_color(0, number / brightest),
-            "green" | "g" | "diffuse_green" => set_color(1, number / brightest),
-            "blue" | "b" | "diffuse_blue" => set_color(2, number / brightest),
+            "red" | "r" | "diffuse_red" => set_color(0, level),
+            "green" | "g" | "diffuse_green" => set_color(1, level),
+            "blue" | "b" | "diffuse_blue" => set_color(2, level),
             "f_dc_0" => set_color(0, (0.5 + HARMONIC_0 * number).min(1.0)),
             "f_dc_1" => set_color(1, (0.5 + HARMONIC_0 * number).min(1.0)),
             "f_dc_2" => set_color(2, (0.5 + HARMONIC_0 * number).min(1.0)),
-            "vertex1" => self.edge[0] = Some(number as u32),
-            "vertex2" => self.edge[1] = Some(number as u32),
+            "vertex1" => self.edge[0] = index,
+            "vertex2" => self.edge[1] = index,
             _ => {}
         }
     }
@@ -67,7 +70,7 @@ impl PropertyAccess for Row {
             ("vertex_indices" | "vertex_index", list) => self.indices = list.to_u32_list().unwrap_or(vec![u32::MAX; 3]),
             ("texcoord", Property::ListFloat(list)) => self.corner_uvs = list,
             ("texcoord", Property::ListDouble(list)) => self.corner_uvs = list.iter().map(|&uv| uv as f32).collect(),
-            (_, Property::Char(number)) => self.set_number(name, number.cast_unsigned().into(), 255.0),
+            (_, Property::Char(number)) => self.set_number(name, number.into(), 255.0),
             (_, Property::UChar(number)) => self.set_number(name, number.into(), 255.0),
             (_, Property::Short(number)) => self.set_number(name, number.into(), 255.0),
             (_, Property::UShort(number)) => self.set_number(name, number.into(), 65_535.0),

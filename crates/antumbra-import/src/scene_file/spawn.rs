@@ -15,8 +15,8 @@ use super::random::Random;
 use super::stirring;
 use super::streaming::Sector;
 use crate::budget::Budget;
-use crate::casting::{Casting, spawn_under};
 use crate::defaults::SUN_RADIUS;
+use crate::spawning::{Spawning, spawn_under};
 
 /// Refuses a scene that would unfold to too much, or for ever, before any of it is spawned.
 pub(super) fn check_size(file: &SceneFile, library: &Library, budget: &Budget) -> Result<(), Fault> {
@@ -165,7 +165,7 @@ impl Spawner<'_> {
         if let Some(model) = library.model_of(node) {
             let clips = &model.clips(node.animation.as_ref().map(|name| &*name.text)).unwrap_or_default();
             let phase = placement::phase(node, random);
-            model.spawn(self.stage, Casting { parent: Some(entity), material, rays, clips, phase });
+            model.spawn(self.stage, Spawning { parent: Some(entity), material, rays, clips, phase });
         }
     }
 

@@ -225,3 +225,14 @@ fn a_volume_has_its_thickness_its_attenuation_and_its_dispersion() {
     });
     assert_eq!(of_solid(&file), (2.0, Vec3::new(1.0, 0.5, 0.0), 3.0, 0.25));
 }
+
+#[test]
+fn lines_may_have_three_sets_of_coordinates() {
+    let mut file = textured(image::ImageFormat::Png);
+    (0..3).for_each(|set| file.attribute(&format!("TEXCOORD_{set}"), "VEC2", &[0.5; 6]));
+    let [emissive, occlusion, normal] = [0, 1, 2].map(|set| json!({"index": 0, "texCoord": set}));
+    file.json["materials"][0] =
+        json!({"emissiveTexture": emissive, "occlusionTexture": occlusion, "normalTexture": normal});
+    file.json["meshes"][0]["primitives"][0]["mode"] = 3.into();
+    assert_eq!(file.first_at(0.0).0.triangles().len(), 16);
+}

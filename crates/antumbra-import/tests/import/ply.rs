@@ -75,3 +75,14 @@ fn a_header_that_is_broken_or_past_a_limit_is_refused() {
     assert_refused(refusal(&header("morse", "")), "not a valid PLY file");
     assert_refused(refusal(&header("ascii", "").replace("vertex 4", "vertex 99000000")), "99000000 vertices or more");
 }
+
+#[test]
+fn a_signed_byte_keeps_its_sign_in_a_position_and_loses_it_in_a_colour() {
+    let header =
+        header("binary_little_endian", FACE).replace("float", "char").replace("property uchar", "property char");
+    let vertices = CORNERS.map(|[x, y, z]| [(x as u8).wrapping_sub(2), y as u8, z as u8, 255, 0, 0]).concat();
+    let bytes = [header.as_bytes(), &vertices, &[4], &[0, 1, 2, 3].map(u32::to_le_bytes).concat()].concat();
+    let drawn = Drawn::of(&[("a.ply", &bytes)]).warned(&[]);
+    let color = drawn.corner_at([-2.0, 0.0, 0.0]).color * drawn.materials[0].color;
+    assert_eq!((drawn.area(), color.truncate()), (Vec3::Z * 2.0, Vec3::X));
+}

@@ -1,6 +1,7 @@
 //! Turns a tree into rows for the interpreter: one that says where its instructions end, those, and their arguments.
 //!
-//! It takes the same shortcuts as generated code does, in the same places, and it also prunes chains of middling length.
+//! It has boxes, windows and shells where generated code does, and it also prunes chains of middling length. Within a shell it
+//! goes without local bounds.
 
 use glam::{Vec3, Vec4};
 

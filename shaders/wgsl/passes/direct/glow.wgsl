@@ -1,10 +1,10 @@
 // One ray for each surface in a pixel, toward the SDFs that glow.
-#import antumbra::sampling::pixel_random
 #import antumbra::frame::{direction_through, frame, pixel_in_band}
 #import antumbra::glow_ray::sample_glow
 #import antumbra::intersection::SKY
+#import antumbra::octahedral::pack_direction
 #import antumbra::pixel::{intersection_of, load_pixel, next_coverage}
-#import antumbra::sdf_hit::pack_direction
+#import antumbra::sampling::pixel_random
 #import antumbra::sdf_trace::add_up_tally
 #import antumbra::surface::geometry_at
 

@@ -7,7 +7,7 @@
 #import antumbra::cover::UNSEEN
 #import antumbra::cutout::rank_of
 #import antumbra::film::{FilmSample, Resolve, load_film, mix_film, resolved, store_film, with_samples}
-#import antumbra::frame::{SAMPLES, direction_through, frame, pixel_in_band, sample_point, spread_at}
+#import antumbra::frame::{SAMPLES, direction_through, frame, lens, pixel_in_band, sample_point, spread_at}
 #import antumbra::intersection::{Intersection, SKY, pixel_cone}
 #import antumbra::layers::{LayerCursor, before_all_layers, next_layer}
 #import antumbra::light::{incidence_at, lights, may_touch}
@@ -143,7 +143,7 @@ fn see_through(@builtin(global_invocation_id) id: vec3u) {
     }
     let opaque = load_pixel(pixel);
     for (var sample = 0u; sample < SAMPLES; sample++) {
-        let deepest = depth_of(pixel, sample) * (1.0 + DECAL_DEPTH);
+        let deepest = min(depth_of(pixel, sample) * (1.0 + DECAL_DEPTH), lens.far);
         paths[sample] = PathState(before_all_layers(), deepest, vec3f(), vec3f(), 0.0, vec3f(1.0));
     }
     // The widest blur so far in pixels, and the depth of the glass that causes it.

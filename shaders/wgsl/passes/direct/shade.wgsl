@@ -4,13 +4,13 @@
 #import antumbra::brdf::brdf_of
 #import antumbra::film::{FilmSample, Resolve, resolved, store_film, with_samples}
 #import antumbra::frame::{direction_through, frame, position_behind}
+#import antumbra::intersection::{SKY, pixel_cone}
 #import antumbra::light::{can_light, incidence_at, list_length, listed_light}
 #import antumbra::lighting::{direct_light, sky_light, translucent_light, unless_unlit}
 #import antumbra::mask::{bits_of_a_surface, is_unshadowed}
-#import antumbra::intersection::{SKY, pixel_cone}
+#import antumbra::octahedral::unpack_direction
 #import antumbra::pixel::{Coverage, intersection_of, load_pixel, next_coverage}
 #import antumbra::shading_point::surface_at
-#import antumbra::sdf_hit::unpack_direction
 
 @group(0) @binding(20) var glows: texture_2d_array<u32>;
 

@@ -1,10 +1,11 @@
 // Marches each queued path through the SDF objects, no farther than its triangle.
 #import antumbra::constants::WAVEFRONT_GROUP
 #import antumbra::frame::frame
-#import antumbra::sdf_hit::{pack_direction, sdf_tolerance, sdf_tolerance_at}
+#import antumbra::octahedral::pack_direction
+#import antumbra::path_state::{FROM_CAMERA, PathHit, load_hit, load_ray, store_hit}
+#import antumbra::sdf_hit::{sdf_tolerance, sdf_tolerance_at}
 #import antumbra::sdf_point::{is_under_plane, refine}
 #import antumbra::sdf_trace::{Cone, add_up_tally, march}
-#import antumbra::path_state::{FROM_CAMERA, PathHit, load_hit, load_ray, store_hit}
 #import antumbra::wavefront::{queued_path, queues}
 #ifdef MESHES
 #import antumbra::intersection::{SKY, triangle_intersection}

@@ -10,7 +10,7 @@
     LONGEST_WAVE, SHORTEST_WAVE, disperses, ior_of, media_before, media_beyond, spectral_weight, transmittance_through,
 }
 #import antumbra::sampling::{basis_around, unit_float}
-#import antumbra::sdf_hit::{pack_direction, unpack_direction}
+#import antumbra::octahedral::{pack_direction, unpack_direction}
 #import antumbra::signals::{Site, pack_site}
 #import antumbra::shading_point::{ShadingPoint, surface_at}
 #import antumbra::surface::{Surface, from_behind, past_pane, ray_offset}

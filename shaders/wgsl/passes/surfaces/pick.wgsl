@@ -1,6 +1,6 @@
 // Finds what one ray from the eye meets first, among both TLAS and the SDFs.
 #import antumbra::constants::CAMERA_MASK
-#import antumbra::frame::{FAR, direction_through, frame, position_behind}
+#import antumbra::frame::{FAR, direction_through, frame, lens, position_behind}
 #import antumbra::cutout::PICK_RAY
 #import antumbra::tracer::{closest_filtered_hit, filtered_ray}
 #ifdef SDFS
@@ -28,7 +28,7 @@ fn pick() {
     let through = direction_through(picking.point);
     let direction = normalize(through);
     let start = frame.near * length(through);
-    var ray = filtered_ray(frame.eye_in_tlas + position_behind(picking.point, frame.near), direction, 0.0, FAR);
+    var ray = filtered_ray(frame.eye_in_tlas + position_behind(picking.point, frame.near), direction, 0.0, min(lens.far * length(through) - start, FAR));
     ray.kind = PICK_RAY;
     ray.mask = CAMERA_MASK;
     let hit = closest_filtered_hit(ray);

@@ -7,8 +7,8 @@ use clap::Args;
 use glam::DVec3;
 
 use crate::Result;
-use crate::choices::{DenoiseChoice, LightingChoice, QualityChoice};
-use crate::values::{fstop, limit, positive};
+use crate::options::choices::{DenoiseChoice, LightingChoice, QualityChoice};
+use crate::options::values::{fstop, limit, positive};
 
 #[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Light")]
@@ -57,7 +57,8 @@ impl LightOptions {
             ("--focus", self.focus.is_some()),
         ];
         if let Some((flag, _)) = given.iter().find(|(_, is_given)| *is_given && lighting != LightingChoice::Path) {
-            return Err(format!("{flag} needs --lighting path").into());
+            let other = if ["--bounces", "--clamp", "--denoise"].contains(flag) { " or realtime" } else { "" };
+            return Err(format!("{flag} needs --lighting path{other}").into());
         }
         if is_direct {
             return Ok(());

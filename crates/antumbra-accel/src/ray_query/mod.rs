@@ -1,5 +1,9 @@
 //! The ray-query tracer's structures, which the driver builds.
 
+mod estimates;
+mod masks;
+mod mesh;
+
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,14 +14,13 @@ use antumbra_gpu::{GpuError, buffer_with};
 use wgpu::{AccelerationStructureFlags as Flags, AccelerationStructureUpdateMode as UpdateMode};
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, Device, Queue, Tlas, TlasInstance};
 
-use crate::driver_masks::Masks;
-use crate::driver_mesh::{DriverMesh, Triangles};
-use crate::records::Estimates;
+use self::estimates::Estimates;
+pub use self::estimates::instance_record_bytes;
+use self::masks::Masks;
+use self::mesh::{DriverMesh, Triangles};
 use crate::shader::{Binding, Splits};
 use crate::structures::{StaticContents, Structures, Timed};
-use crate::{
-    AccelError, Entry, Geometry, GpuMovers, GpuShape, GpuVertices, MeshKey, Settings, Structure, instance_record_bytes,
-};
+use crate::{AccelError, Entry, Geometry, GpuMovers, GpuShape, GpuVertices, MeshKey, Settings, Structure};
 
 #[derive(Debug)]
 pub(crate) struct DriverStructures {

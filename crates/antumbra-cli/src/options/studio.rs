@@ -5,9 +5,9 @@ use antumbra_import::{Framing, Scene};
 use clap::Args;
 use glam::{DQuat, Vec3};
 
-use crate::choices::GroundChoice;
 use crate::options::ShotOptions;
-use crate::values::{color, limit, margin, number, orbit, sun_size};
+use crate::options::choices::GroundChoice;
+use crate::options::values::{color, limit, margin, number, orbit, sun_size};
 
 #[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Studio")]

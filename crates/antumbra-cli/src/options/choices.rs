@@ -91,7 +91,7 @@ pub(crate) enum GroundChoice {
 
 #[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum QualityChoice {
-    /// Direct light, in one frame
+    /// Direct light; a noisy effect gets 8 frames
     Draft,
     /// 64 paths in a pixel, filtered
     Good,
