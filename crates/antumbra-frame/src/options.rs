@@ -1,4 +1,4 @@
-use antumbra_sdf::Techniques;
+use antumbra_sdf::{StepCache, Techniques};
 use antumbra_shaders::constants::frame as shared;
 
 /// How one frame is drawn. What is off leaves no pass, binding or code behind.
@@ -40,6 +40,8 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
+        let mut sdf = Techniques::default();
+        sdf.step_cache = StepCache::Auto;
         Self {
             samples: Samples::Four,
             visibility: Visibility::Auto,
@@ -55,7 +57,7 @@ impl Default for Options {
             sdf_glow: false,
             accumulate: false,
             occlusion_culling: true,
-            sdf: Techniques::default(),
+            sdf,
         }
     }
 }

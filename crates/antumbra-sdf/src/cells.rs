@@ -20,7 +20,7 @@ pub(crate) const TOP_CELLS: usize = 16 * 16 * 16;
 const BALL: u32 = 1;
 const BRICK: u32 = 2;
 /// A cell is near the surface within this many of its radii.
-const NEAR: f32 = 2.0;
+const NEAR: f32 = 1.5;
 /// The bricks that are filled between two looks at the storage that is left.
 const BATCH: usize = 256;
 

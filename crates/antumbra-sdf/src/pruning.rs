@@ -23,7 +23,7 @@ impl Pruning {
     /// The words that a grid is given if there is room. The GPU cannot ask for more on the way.
     pub(crate) fn words_wanted(grid: &Grid) -> usize {
         let steps = grid.blob.steps.len();
-        (steps << 14).min(1 << 24) + (steps << 11).min(1 << 28)
+        (steps << 14).min(1 << 24) + (1536 * steps).min(1 << 28)
     }
 
     /// The dispatches, in their order: each one's `SdfPruning`, and how many threads it needs.

@@ -125,21 +125,28 @@ fn march_object(index: u32, cone: Cone, is_shadow: bool) -> Marched {
     let stride = 1.0 / length(direction);
     let fineness = select(1.0, object.least_scale * stride, object.least_scale * stride < 0.9);
     // The last point's clearance and distance, and whether it was within the tolerance.
-    var earlier = vec2f();
+    var earlier = vec2f(FAR, 0.0);
     var was_near = false;
+#ifdef STEP_CACHE
+    // With less clearance than this, no stored ball would take a ray across a cell.
+    let in_the_open = select(FAR, 0.5 * object.cell, object.cell > 0.0);
+#endif
     for (var steps = 1u; t < end; steps++) {
 #ifdef STEP_CACHE
-        // Each of these steps crosses a cell, and no grid has over 512 along a side. Near a surface, no ball would.
-        let is_in_the_open = object.cell > 0.0 && (steps == 1u || earlier.x > 0.5 * object.cell);
-        for (var taken = 0u; taken < 1024u && is_in_the_open && t < end; taken++) {
-            let margin = 10.0 * tolerance_at(cone, t) * object.least_scale;
-            let cached = cached_step(object, origin + t * direction, direction * stride, margin);
-            if cached < object.cell {
-                break;
+        if earlier.x > in_the_open {
+            // Read again, so that the grid takes no registers while the tree is evaluated.
+            let gridded = sdf_objects[index];
+            // Each of these steps crosses a cell, and no grid has over 512 along a side.
+            for (var taken = 0u; taken < 1024u && t < end; taken++) {
+                let margin = 10.0 * tolerance_at(cone, t) * object.least_scale;
+                let cached = cached_step(gridded, origin + t * direction, direction * stride, margin);
+                if cached < gridded.cell {
+                    break;
+                }
+                t += cached * stride;
+                side = 1.0;
+                tally.y++;
             }
-            t += cached * stride;
-            side = 1.0;
-            tally.y++;
         }
 #endif
         t = lattice_after(cone, t, fineness);

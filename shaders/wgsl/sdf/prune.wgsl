@@ -15,7 +15,7 @@ const SDF_SHORT: u32 = 2u;
 const SDF_SHORT_AT_LAST: u32 = 6u;
 
 // A cell is near the surface within this many of its radii.
-const SDF_NEAR: f32 = 2.0;
+const SDF_NEAR: f32 = 1.5;
 
 struct SdfPruning {
     // 0 writes the whole list. Each later one fills a level, and needs the one before it done.

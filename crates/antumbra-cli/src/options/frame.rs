@@ -79,12 +79,13 @@ impl ShotOptions {
         ] {
             *setting = is_on(switch, *setting);
         }
-        let looks_ahead = is_on(Switch::SdfStepCacheAhead, sdf.step_cache == StepCache::Ahead);
-        sdf.step_cache = match is_on(Switch::SdfStepCache, looks_ahead || sdf.step_cache != StepCache::Off) {
-            true if looks_ahead => StepCache::Ahead,
-            true => StepCache::Here,
-            false => StepCache::Off,
-        };
+        if self.disable.contains(&Switch::SdfStepCache) {
+            sdf.step_cache = StepCache::Off;
+        } else if self.enable.contains(&Switch::SdfStepCacheAhead) {
+            sdf.step_cache = StepCache::Ahead;
+        } else if self.enable.contains(&Switch::SdfStepCache) {
+            sdf.step_cache = StepCache::Here;
+        }
         Ok(options)
     }
 

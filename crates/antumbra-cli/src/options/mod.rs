@@ -85,7 +85,7 @@ pub(crate) struct ShotOptions {
     /// What the picture shows [default: lit]
     #[arg(long)]
     pub(crate) view: Option<ViewChoice>,
-    /// Turn these on; soft-shadows, ambient-occlusion, sdf-glow and the step cache are off by default
+    /// Turn these on; soft-shadows, ambient-occlusion and sdf-glow are off by default, and the step cache is on where it pays
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub(crate) enable: Vec<Switch>,
     /// Turn these off; the last three are of real-time lighting

@@ -1,7 +1,7 @@
 //! Chooses the form that the SDF trees take, and compiles them to it.
 
 use antumbra_data::{Sdf, Store};
-use antumbra_sdf::{Compiler, Program, Techniques};
+use antumbra_sdf::{Compiler, Program, StepCache, Techniques};
 use wgpu::Device;
 
 use super::SdfCode;
@@ -11,6 +11,8 @@ use crate::{Renderer, SdfForm, Settings};
 
 /// A live edit's first frames are worth about so many samples: a second of a window.
 const LIVE_SAMPLES: u64 = 1 << 20;
+/// The samples on which a GPU's step cache saves more time than its shader takes to compile.
+const SAMPLES_WORTH_A_CACHE: u64 = 1 << 31;
 
 #[derive(Debug)]
 pub(super) struct SdfCompiler {
@@ -63,6 +65,14 @@ impl SdfCompiler {
 
     pub(super) fn is_live(&self) -> bool {
         self.form == SdfForm::Live
+    }
+
+    /// With [`StepCache::Auto`] made into a choice.
+    pub(super) fn resolve(&self, mut techniques: Techniques) -> Techniques {
+        if techniques.step_cache == StepCache::Auto {
+            techniques.step_cache = usual_cache(self.form, self.hardware.is_software());
+        }
+        techniques
     }
 
     /// `is_ready` says whether some code could be drawn with, and nothing be compiled.
@@ -122,5 +132,28 @@ impl Form {
             Self::Universal => (Some(0), true),
         };
         compiler.compile(sdfs.iter().map(|(_, sdf)| sdf.tree()))
+    }
+}
+
+/// A cache needs one more shader. That is seconds on a CPU, and a longer wait after each live edit.
+fn usual_cache(form: SdfForm, is_software: bool) -> StepCache {
+    match form {
+        _ if is_software => StepCache::Off,
+        SdfForm::Live | SdfForm::Soonest { samples: ..SAMPLES_WORTH_A_CACHE } => StepCache::Off,
+        _ => StepCache::Here,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_gpu_with_many_frames_to_draw_gets_a_step_cache_unasked() {
+        let (picture, film) = (SdfForm::Soonest { samples: 1 << 23 }, SdfForm::Soonest { samples: 1 << 33 });
+        let cached = |is_software| {
+            [SdfForm::Code, film, picture, SdfForm::Live].map(|it| usual_cache(it, is_software) == StepCache::Here)
+        };
+        assert_eq!([cached(false), cached(true)], [[true, true, false, false], [false; 4]]);
     }
 }

@@ -18,7 +18,7 @@ pub(crate) struct GpuSdfObject {
     translation: Vec3,
     least_scale: f32,
     lower: Vec3,
-    cell: f32,
+    pub(super) cell: f32,
     upper: Vec3,
     pub(super) first_cell: u32,
     grid_corner: Vec3,

@@ -34,6 +34,9 @@ pub(crate) struct SdfTrees {
     caches: HashMap<SdfId, u32>,
     /// The trees whose caches are out of date. Their parts are in `unfilled`.
     stale: HashSet<SdfId>,
+    /// The trees with caches that the last frame edited, and those of them that the frame before it did too.
+    just_edited: HashSet<SdfId>,
+    restless: HashSet<SdfId>,
     numbers: GrowingBuffer,
     /// Whether `numbers` has the size of the uniform buffer that the code declares.
     is_uniform: bool,
@@ -48,7 +51,8 @@ impl SdfTrees {
         let labels = ["SDF numbers", "SDF materials", "pruned SDF cells", "the SDF step cache", "unfilled SDF parts"];
         let [numbers, materials, cells, cache, unfilled] =
             labels.map(|label| GrowingBuffer::new(device, queue, label, BufferUsages::STORAGE));
-        let (code, wanted, parts, grids, prunings, unpruned, caches, stale) = Default::default();
+        let (code, wanted, parts, grids, prunings, unpruned) = Default::default();
+        let (caches, stale, just_edited, restless) = Default::default();
         Self {
             device: device.clone(),
             queue: queue.clone(),
@@ -62,6 +66,8 @@ impl SdfTrees {
             unpruned,
             caches,
             stale,
+            just_edited,
+            restless,
             numbers,
             is_uniform: false,
             materials,
@@ -71,7 +77,8 @@ impl SdfTrees {
         }
     }
 
-    /// Compiles the trees if they or the techniques have changed, or their own code has become ready. It changes nothing else.
+    /// Compiles the trees if they or the techniques have changed, or their own code has become ready, or one has come to rest. It
+    /// changes nothing that is drawn.
     pub(super) fn stage(
         &mut self,
         sdfs: &Store<Sdf>,
@@ -79,10 +86,12 @@ impl SdfTrees {
         options: &Options,
         pipelines: &Pipelines,
     ) -> Result<Option<Compiled>, GpuError> {
-        let asked = (options.sdf, options.view.is_of_marches());
+        let asked = (self.compiler.resolve(options.sdf), options.view.is_of_marches());
         let is_ready = |code: &SdfCode| self.code.as_ref() == Some(code) || pipelines.has_all_for(code);
         let can_improve = self.wanted.first().is_some_and(|best| self.code.as_ref() != Some(best) && is_ready(best));
-        if asked == self.compiled_with && sdfs.changes_since(earlier).next().is_none() && !can_improve {
+        let is_settled = !can_improve && self.restless.is_empty();
+        if asked == self.compiled_with && sdfs.changes_since(earlier).next().is_none() && is_settled {
+            self.just_edited.clear();
             return Ok(None);
         }
         let compiled = self.compiler.compile(sdfs, asked, is_ready);
@@ -127,22 +136,31 @@ impl SdfTrees {
             self.parts.entry(id).or_default().push(GpuSdfObject::of(part, first_material));
         }
         let is_edited = |id| earlier.get(id).zip(sdfs.get(id)).is_none_or(|(old, new)| !std::ptr::eq(old, new));
-        let uploaded = self.update_caches(|id| is_switched || is_edited(id))? + self.upload_grids(&program)?;
+        let edited: HashSet<_> = self.caches.keys().copied().filter(|id| is_edited(*id)).collect();
+        let restless = &edited & &std::mem::replace(&mut self.just_edited, edited.clone());
+        let were_restless = std::mem::replace(&mut self.restless, restless);
+        let is_outdated = |id| is_switched || is_edited(id) || were_restless.contains(&id);
+        let uploaded = self.update_caches(is_outdated)? + self.upload_grids(&program)?;
         Ok(uploaded + self.numbers.write(0, program.numbers())? + self.materials.write(0, &materials)?)
     }
 
-    fn update_caches(&mut self, is_edited: impl Fn(SdfId) -> bool) -> Result<u64, GpuError> {
+    /// A tree that every frame edits keeps its cache's room, and goes without it: a fill may cost more than one frame saves.
+    fn update_caches(&mut self, is_outdated: impl Fn(SdfId) -> bool) -> Result<u64, GpuError> {
         let cached = || self.parts.iter().map(|(id, parts)| (*id, &parts[0])).filter(|(_, part)| part.cells() > 0);
         let is_stale = |id, part: &GpuSdfObject| {
-            is_edited(id) || self.stale.contains(&id) || self.caches.get(&id) != Some(&part.first_cell)
+            is_outdated(id) || self.stale.contains(&id) || self.caches.get(&id) != Some(&part.first_cell)
         };
         // The number of caches decides how fine each is.
         let is_regridded = cached().count() != self.caches.len();
+        let at_rest = cached().filter(|(id, _)| !self.restless.contains(id));
         let (stale, unfilled): (_, Vec<GpuSdfObject>) =
-            cached().filter(|(id, part)| is_regridded || is_stale(*id, part)).unzip();
+            at_rest.filter(|(id, part)| is_regridded || is_stale(*id, part)).unzip();
         self.cache
             .reserve(cached().map(|(_, part)| 4 * u64::from(part.first_cell + part.cells())).max().unwrap_or(0))?;
         (self.caches, self.stale) = (cached().map(|(id, part)| (id, part.first_cell)).collect(), stale);
+        for (_, parts) in self.parts.iter_mut().filter(|(id, _)| self.restless.contains(id)) {
+            parts[0].cell = 0.0;
+        }
         self.unfilled.write(0, &unfilled)
     }
 

@@ -138,6 +138,23 @@ fn the_step_cache_saves_evaluations_and_is_filled_only_when_its_tree_changes() {
 }
 
 #[test]
+fn a_tree_that_every_frame_edits_goes_without_its_step_cache_until_it_rests() {
+    let [plain, cached] = [StepCache::Off, StepCache::Here].map(|mode| {
+        let mut set = set();
+        (set.options.view, set.options.sdf.step_cache) = (View::Depth, mode);
+        set.add_sdf(colonnade(0.1), at(0.0, 0.0, 0.0));
+        [None, Some(0.12), Some(0.15), Some(0.3), None, Some(0.1), None, Some(0.2)].map(|edit| {
+            if let Some(radius) = edit {
+                replace_tree(&mut set, colonnade(radius));
+            }
+            (set.draw(), set.renderer.sdf_steps().unwrap().cached > 0)
+        })
+    });
+    assert_eq!(cached.each_ref().map(|it| it.1), [true, true, false, false, true, true, true, true]);
+    assert!(plain.iter().zip(&cached).all(|(plain, cached)| plain.0.differences(&cached.0) == 0));
+}
+
+#[test]
 fn a_pick_finds_the_node_and_the_copy() {
     let mut set = set();
     let pair = ball(0.4).named("large").union(ball(0.2).named("small").translated(Vec3::Z));
