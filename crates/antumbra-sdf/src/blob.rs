@@ -178,7 +178,8 @@ impl Sample<'_> {
         let horizon = self.distance.abs() + 2.0 * radius + tail;
         let mut fields = self.fields.iter().map(|&it| if it.abs() > horizon { FAR.copysign(it) } else { it });
         // The running value, and where its entries start.
-        let ((mut running, mut start), mut aside, mut kept) = ((FAR, 0), Vec::new(), Vec::new());
+        let (mut running, mut start) = (FAR, 0);
+        let (mut aside, mut kept) = (Vec::new(), Vec::with_capacity(self.list.len().min(64)));
         for &entry in self.list {
             let Step { operator, operand } = step(&entry);
             let (later, later_start) = match operand {

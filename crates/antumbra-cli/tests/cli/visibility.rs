@@ -21,17 +21,26 @@ fn differing(shell: &Shell, words: &str) -> f64 {
 }
 
 /// The rasterizer snaps corners to a 256th of a pixel, which hands a sample on an edge to the other side.
-#[test]
-fn traced_visibility_gives_the_rasterizers_picture_of_every_reference_scene() {
+fn traced_visibility_gives_the_rasterizers_picture(scenes: impl Iterator<Item = &'static str>, samples: u32) {
     let shell = Shell::new();
-    for (scene, index) in antumbra_scenes::all().zip(0..) {
-        // The scenes take turns with the samples and the tracers.
-        let tracer = if index % 4 >= 2 && has_ray_queries() { "ray-query" } else { "compute" };
-        let words = format!("{} --size 256x144 --samples {} --tracer {tracer}", scene.name, [4, 1][index % 2]);
+    for (scene, index) in scenes.zip(0..) {
+        // The scenes take turns with the tracers.
+        let tracer = if index % 2 == 1 && has_ray_queries() { "ray-query" } else { "compute" };
+        let words = format!("{scene} --size 256x144 --samples {samples} --tracer {tracer}");
         let share = differing(&shell, &words);
         println!("{words}: {share}");
         assert!(share < 0.01, "{words}: {share}");
     }
+}
+
+#[test]
+fn traced_visibility_draws_half_of_the_reference_scenes_as_the_rasterizer_does_with_four_samples() {
+    traced_visibility_gives_the_rasterizers_picture(antumbra_scenes::all().map(|it| it.name).step_by(2), 4);
+}
+
+#[test]
+fn traced_visibility_draws_the_other_half_as_the_rasterizer_does_with_one_sample() {
+    traced_visibility_gives_the_rasterizers_picture(antumbra_scenes::all().map(|it| it.name).skip(1).step_by(2), 1);
 }
 
 #[test]

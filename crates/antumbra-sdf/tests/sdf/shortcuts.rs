@@ -99,7 +99,13 @@ fn pruning_hides_no_surface_whether_a_blob_is_at_the_root_or_in_a_blend() {
 
 #[test]
 fn all_together_hide_no_surface() {
-    check_random_trees(Techniques::default(), 40..48, |dice, tree| tree.union(dice.tree(2).translated(Vec3::Y)));
+    check_random_trees(Techniques::default(), 40..44, |dice, tree| tree.union(dice.tree(2).translated(Vec3::Y)));
+}
+
+/// A test of its own, so that a second core shares the compiling.
+#[test]
+fn all_together_hide_no_surface_in_other_trees() {
+    check_random_trees(Techniques::default(), 44..48, |dice, tree| tree.union(dice.tree(2).translated(Vec3::Y)));
 }
 
 #[test]
