@@ -2,7 +2,7 @@ use glam::{UVec3, Vec3};
 
 use crate::bounds::Extent;
 use crate::node::Kind;
-use crate::{Join, Node};
+use crate::{Join, Node, StepCache};
 
 /// Where a part's step cache lies: cubic cells over its box, X first, each with the distance at its centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,8 +24,14 @@ impl CacheGrid {
     const MOST_CELLS: u32 = 1 << 18;
 
     /// A cached step is a load from memory, which pays only where rays cross much empty space inside a costly part's box.
-    pub(crate) fn pays_for(part: &Node) -> bool {
-        part.facts.is_costly && filled_share(part) < 0.25
+    pub(crate) fn pays_for(part: &Node, asked: StepCache) -> bool {
+        let is_wanted = match asked {
+            StepCache::Off => false,
+            // A lamp of five shapes is evaluated sooner than that load.
+            StepCache::Auto => part.facts.unfolded >= 32,
+            StepCache::Here | StepCache::Ahead => part.facts.is_costly,
+        };
+        is_wanted && filled_share(part) < 0.25
     }
 
     /// The grid at `place` among `grids` in all. Each has the same room, so that an edit to one moves no other.

@@ -95,7 +95,7 @@ impl Compiler {
             for node in whole.numbered().split().into_iter().flatten() {
                 let (code, rows, own_grids) = Body::of_part(&mut module, &node);
                 let first_number = program.numbers.len();
-                let is_worth_caching = self.techniques.step_cache != StepCache::Off && CacheGrid::pays_for(&node);
+                let is_worth_caching = CacheGrid::pays_for(&node, self.techniques.step_cache);
                 if let Some(extent) = node.facts.extent.filter(|_| is_worth_caching && own_grids.is_empty()) {
                     cached.push((program.parts.len(), extent));
                 }
@@ -104,6 +104,11 @@ impl Compiler {
                 let first_number = first_number as u32;
                 program.parts.push(Part { tree, code, first_number, bounds: node.bounds(), cache: None });
             }
+        }
+        // Most steps are then an endless part's. They are cheap, and the test for a cache would slow each of them.
+        if self.techniques.step_cache == StepCache::Auto && program.parts.iter().any(|it| it.bounds == Bounds::Unknown)
+        {
+            cached.clear();
         }
         for (&(part, extent), place) in cached.iter().zip(0..) {
             program.parts[part].cache = Some(CacheGrid::new(extent, place, cached.len() as u32));

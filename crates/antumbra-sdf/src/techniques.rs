@@ -26,7 +26,8 @@ pub enum StepCache {
     Here,
     /// Also those of the two cells ahead.
     Ahead,
-    /// As [`Here`](Self::Here). A renderer makes it [`Off`](Self::Off) where filling a cache would not pay.
+    /// As [`Here`](Self::Here), for trees of many shapes with nothing endless beside them. A renderer makes it [`Off`](Self::Off)
+    /// where filling a cache would not pay.
     Auto,
 }
 

@@ -2,11 +2,12 @@
 
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Mutex, PoisonError};
+use std::thread::JoinHandle;
 
 use antumbra_data::{Anchor, Slot};
 use antumbra_gpu::{GpuError, buffer_with, catch};
 use bytemuck::cast_slice;
-use rayon::ThreadPool;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device};
 
 use super::blas::Meshes;
@@ -15,6 +16,37 @@ use super::pools::{Place, Pools};
 use super::top_level::{Base, TopLevel};
 use super::tree::Node;
 use crate::structures::StaticContents;
+
+/// The thread that builds. It has a pool of its own, so that no frame's thread steals a share of a long build.
+#[derive(Debug)]
+pub(super) struct Builder {
+    /// Dropped first, which ends the thread after its last build.
+    pool: ThreadPool,
+    _thread: Joined,
+}
+
+/// Waits for a thread. A build holds the device, and NVIDIA's driver crashes if that is dropped while the process ends (wgpu #8365).
+#[derive(Debug)]
+struct Joined(Option<JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        self.0.take().map(JoinHandle::join);
+    }
+}
+
+impl Builder {
+    /// `None` where there are no threads.
+    pub(super) fn new() -> Option<Self> {
+        let mut handle = None;
+        let spawn = |thread: rayon::ThreadBuilder| {
+            handle = Some(std::thread::Builder::new().name("static TLAS".to_owned()).spawn(|| thread.run())?);
+            Ok(())
+        };
+        let pool = ThreadPoolBuilder::new().num_threads(1).spawn_handler(spawn).build().ok()?;
+        Some(Self { pool, _thread: Joined(handle) })
+    }
+}
 
 /// A base, with its nodes and its instances ready to be copied. The thread that takes it over touches none of their bytes.
 #[derive(Debug)]
@@ -33,7 +65,7 @@ pub(super) struct Rebuild {
 
 impl Rebuild {
     pub(super) fn start(
-        (device, thread): (&Device, &ThreadPool),
+        (device, builder): (&Device, &Builder),
         contents: StaticContents,
         origin: Anchor,
         meshes: &Meshes,
@@ -43,7 +75,7 @@ impl Rebuild {
         let (place, (sender, receiver)) = (pools.allocate(nodes, instances)?, channel());
         let (device, entries, meshes, its_place) =
             (device.clone(), contents.entries.clone(), meshes.clone(), place.clone());
-        thread.spawn(move || {
+        builder.pool.spawn(move || {
             let top = TopLevel::over(entries.iter(), origin, &meshes);
             let (base, nodes) = top.as_base(origin, its_place);
             let stage = |bytes| buffer_with(&device, bytes, BufferUsages::COPY_SRC);
@@ -76,5 +108,25 @@ impl Rebuild {
             None,
         );
         Ok((base, nodes.size() + instances.size()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+
+    #[test]
+    fn what_its_builds_hold_does_not_outlive_a_builder() {
+        let (builder, device) = (Builder::new().unwrap(), Arc::new(()));
+        for held in [Arc::clone(&device), Arc::clone(&device)] {
+            builder.pool.spawn(move || {
+                std::thread::sleep(std::time::Duration::from_millis(50));
+                drop(held);
+            });
+        }
+        drop(builder);
+        assert_eq!(Arc::strong_count(&device), 1);
     }
 }

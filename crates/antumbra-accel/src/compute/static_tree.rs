@@ -6,12 +6,11 @@ use std::collections::BTreeSet;
 use antumbra_data::{Anchor, Slot};
 use antumbra_gpu::{GpuError, Uploader};
 use antumbra_shaders::constants::bvh::{BVH_DYNAMIC, BVH_SHUT, BVH_STATIC};
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use wgpu::{Device, Queue};
 
 use super::blas::Meshes;
 use super::pools::{Place, Pools};
-use super::rebuild::Rebuild;
+use super::rebuild::{Builder, Rebuild};
 use super::top_level::{Base, TopLevel};
 use super::tree::{Address, Node};
 use crate::structures::{MANY_STATICS, StaticContents};
@@ -33,15 +32,14 @@ pub(super) struct StaticTree {
     recent_root: Option<Node>,
     /// At most one for each origin.
     rebuilds: Vec<Rebuild>,
-    /// A pool of its own, so that no frame's thread steals a share of a long build.
-    thread: Option<ThreadPool>,
+    builder: Option<Builder>,
 }
 
 impl StaticTree {
     pub(super) fn new(device: &Device, queue: &Queue) -> Self {
         let (device, queue, uploader) = (device.clone(), queue.clone(), Uploader::new(device));
-        let (base, shut, recent, recent_place, recent_root, rebuilds, thread) = Default::default();
-        Self { device, queue, uploader, base, shut, recent, recent_place, recent_root, rebuilds, thread }
+        let (base, shut, recent, recent_place, recent_root, rebuilds, builder) = Default::default();
+        Self { device, queue, uploader, base, shut, recent, recent_place, recent_root, rebuilds, builder }
     }
 
     /// Returns the bytes uploaded. After an error it is empty, and the next call builds all of it.
@@ -106,12 +104,9 @@ impl StaticTree {
         if self.rebuilds.iter().any(|rebuild| rebuild.origin == origin) {
             return true;
         }
-        let create = || ThreadPoolBuilder::new().num_threads(1).thread_name(|_| "static TLAS".to_owned()).build().ok();
-        self.thread = self.thread.take().or_else(create);
-        let started = self
-            .thread
-            .as_ref()
-            .and_then(|thread| Rebuild::start((&self.device, thread), contents, origin, meshes, pools).ok());
+        self.builder = self.builder.take().or_else(Builder::new);
+        let start = |builder| Rebuild::start((&self.device, builder), contents, origin, meshes, pools).ok();
+        let started = self.builder.as_ref().and_then(start);
         started.map(|rebuild| self.rebuilds.push(rebuild)).is_some()
     }
 

@@ -67,7 +67,7 @@ impl SdfCompiler {
         self.form == SdfForm::Live
     }
 
-    /// With [`StepCache::Auto`] made into a choice.
+    /// With [`StepCache::Auto`] turned off where it would not pay.
     pub(super) fn resolve(&self, mut techniques: Techniques) -> Techniques {
         if techniques.step_cache == StepCache::Auto {
             techniques.step_cache = usual_cache(self.form, self.hardware.is_software());
@@ -140,7 +140,7 @@ fn usual_cache(form: SdfForm, is_software: bool) -> StepCache {
     match form {
         _ if is_software => StepCache::Off,
         SdfForm::Live | SdfForm::Soonest { samples: ..SAMPLES_WORTH_A_CACHE } => StepCache::Off,
-        _ => StepCache::Here,
+        _ => StepCache::Auto,
     }
 }
 
@@ -152,7 +152,7 @@ mod tests {
     fn only_a_gpu_with_many_frames_to_draw_gets_a_step_cache_unasked() {
         let (picture, film) = (SdfForm::Soonest { samples: 1 << 23 }, SdfForm::Soonest { samples: 1 << 33 });
         let cached = |is_software| {
-            [SdfForm::Code, film, picture, SdfForm::Live].map(|it| usual_cache(it, is_software) == StepCache::Here)
+            [SdfForm::Code, film, picture, SdfForm::Live].map(|it| usual_cache(it, is_software) == StepCache::Auto)
         };
         assert_eq!([cached(false), cached(true)], [[true, true, false, false], [false; 4]]);
     }

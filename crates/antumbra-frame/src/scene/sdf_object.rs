@@ -28,7 +28,7 @@ pub(crate) struct GpuSdfObject {
 }
 
 impl GpuSdfObject {
-    pub(super) fn of(part: &Part, first_material: u32) -> Self {
+    pub(super) fn of(part: &Part, first_material: u32, uses_caches: bool) -> Self {
         let (lower, upper) = match part.bounds {
             // A little room for the rays that pass within the tolerance.
             Bounds::Box { min, max } => (min - min.distance(max) / 256.0, max + min.distance(max) / 256.0),
@@ -36,7 +36,7 @@ impl GpuSdfObject {
         };
         let object =
             Self { code: part.code, first_number: part.first_number, first_material, lower, upper, ..Self::zeroed() };
-        part.cache.map_or(object, |it| Self {
+        part.cache.filter(|_| uses_caches).map_or(object, |it| Self {
             cell: it.cell,
             first_cell: it.first_cell,
             grid_corner: it.corner,

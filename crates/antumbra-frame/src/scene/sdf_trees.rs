@@ -30,6 +30,8 @@ pub(crate) struct SdfTrees {
     grids: Vec<Arc<[u32]>>,
     prunings: Vec<Pruning>,
     unpruned: Vec<Pruning>,
+    /// Whether the shaders look for step caches. With `StepCache::Auto`, only new code changes that, so that no number does.
+    uses_caches: bool,
     /// The first cell of each tree's step cache. Only a tree's bounded part has one.
     caches: HashMap<SdfId, u32>,
     /// The trees whose caches are out of date. Their parts are in `unfilled`.
@@ -64,6 +66,7 @@ impl SdfTrees {
             grids,
             prunings,
             unpruned,
+            uses_caches: false,
             caches,
             stale,
             just_edited,
@@ -122,6 +125,9 @@ impl SdfTrees {
             );
             self.numbers.reserve((UNIFORM_ROWS * size_of::<Vec4>()) as u64)?;
         }
+        if is_switched || asked.0.step_cache != StepCache::Auto || self.code.as_ref() != Some(&code) {
+            self.uses_caches = program.parts().iter().any(|part| part.cache.is_some());
+        }
         // The same allocation compares sooner.
         self.code = self.code.take().filter(|known| *known == code).or(Some(code));
 
@@ -133,7 +139,7 @@ impl SdfTrees {
         self.parts.clear();
         for part in program.parts() {
             let (id, first_material) = trees[part.tree];
-            self.parts.entry(id).or_default().push(GpuSdfObject::of(part, first_material));
+            self.parts.entry(id).or_default().push(GpuSdfObject::of(part, first_material, self.uses_caches));
         }
         let is_edited = |id| earlier.get(id).zip(sdfs.get(id)).is_none_or(|(old, new)| !std::ptr::eq(old, new));
         let edited: HashSet<_> = self.caches.keys().copied().filter(|id| is_edited(*id)).collect();
@@ -191,7 +197,7 @@ impl SdfTrees {
 
     /// With live edits it does not depend on the trees, so that an edit changes no switch.
     pub(crate) fn has_cache(&self) -> bool {
-        !self.caches.is_empty() || self.compiler.is_live() && self.compiled_with.0.step_cache != StepCache::Off
+        self.uses_caches || self.compiler.is_live() && self.compiled_with.0.step_cache != StepCache::Off
     }
 
     pub(crate) fn unpruned(&self) -> &[Pruning] {

@@ -154,6 +154,20 @@ fn a_tree_that_every_frame_edits_goes_without_its_step_cache_until_it_rests() {
     assert!(plain.iter().zip(&cached).all(|(plain, cached)| plain.0.differences(&cached.0) == 0));
 }
 
+/// On a GPU, the larger count earns a step cache.
+#[test]
+fn editing_a_count_compiles_nothing_whether_or_not_a_step_cache_would_pay() {
+    let pillars = |count| Node::shape(Shape::Capsule { radius: 0.05, length: 4.0 }).ring(count, 2.5);
+    for [first, then] in [[8, 40], [40, 8]] {
+        let mut set = set();
+        set.add_sdf(pillars(first), at(0.0, 0.0, 0.0));
+        let before = set.draw();
+        replace_tree(&mut set, pillars(then));
+        assert!(set.draw().differences(&before) > 0);
+        assert_eq!(set.stats.compiled_pipelines, 0);
+    }
+}
+
 #[test]
 fn a_pick_finds_the_node_and_the_copy() {
     let mut set = set();

@@ -1,6 +1,6 @@
 //! Whatever a technique skips, the ball that it reports holds no surface.
 
-use antumbra_sdf::{Blend, Bounds, Compiler, Join, Node, Noise, Relief, Shape, Techniques};
+use antumbra_sdf::{Blend, Bounds, Compiler, Join, Node, Noise, Relief, Shape, StepCache, Techniques};
 use glam::{Affine3A, Vec3, Vec4};
 
 use crate::probe::{Answer, agree, ask_at, ask_by, compiler_with};
@@ -128,6 +128,20 @@ fn a_technique_that_is_off_leaves_no_code() {
         let statements = |code: String| code.lines().any(|it| !it.trim().starts_with("//") && it.contains(word));
         assert!(statements(code(techniques)) && !statements(code(Techniques::NONE)), "{word}");
     }
+}
+
+#[test]
+fn unasked_only_a_sparse_tree_of_many_shapes_gets_a_step_cache_and_none_beside_a_floor() {
+    let (few, many, floor) = (ball(0.1).ring(6, 3.0), ball(0.1).ring(40, 3.0), Node::shape(Shape::Plane));
+    let (dense, on_a_floor) = (ball(1.0).row(40, Vec3::X), many.clone().union(floor.clone()));
+    let cases: [&[&Node]; 5] = [&[&many], &[&few], &[&dense], &[&many, &floor], &[&on_a_floor]];
+    let cached = |step_cache| {
+        let mut compiler = Compiler::default();
+        compiler.techniques.step_cache = step_cache;
+        cases.map(|trees| compiler.compile(trees.iter().copied()).parts().iter().any(|part| part.cache.is_some()))
+    };
+    assert_eq!(cached(StepCache::Auto), [true, false, false, false, false]);
+    assert_eq!(cached(StepCache::Here), [true, true, false, true, true]);
 }
 
 /// With a bystander, so that `tree` is a member of a union and gets a box.
