@@ -1,7 +1,7 @@
 //! The adapter that this workspace's tests draw on. It is no part of the public API.
 
 use std::io::Write;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use crate::{Gpu, adapter_class};
 
@@ -19,8 +19,21 @@ pub fn open() -> Gpu {
     match adapter_class(&FIRST.adapter.get_info()).as_str() {
         // The devices of one instance would share its threads.
         "lavapipe" => open_anew(),
-        _ => reopen(&FIRST, FIRST.device.limits()),
+        class => {
+            if class == "vulkan-nvidia" {
+                take_turn();
+            }
+            reopen(&FIRST, FIRST.device.limits())
+        }
     }
+}
+
+/// Has the adapter to itself until this thread, which is one test's, ends. NVIDIA's driver deadlocks if several threads create and
+/// destroy devices at once.
+fn take_turn() {
+    static TURN: Mutex<()> = Mutex::new(());
+    thread_local!(static HELD: MutexGuard<'static, ()> = TURN.lock().unwrap_or_else(PoisonError::into_inner));
+    HELD.with(|_| ());
 }
 
 fn open_anew() -> Gpu {
@@ -57,4 +70,24 @@ pub fn reopen(gpu: &Gpu, required_limits: wgpu::Limits) -> Gpu {
     let (device, queue) =
         pollster::block_on(gpu.adapter.request_device(&asked)).unwrap_or_else(|error| panic!("{error}"));
     Gpu { device, queue, ..gpu.clone() }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering};
+
+    use super::*;
+
+    #[test]
+    fn tests_that_take_turns_never_overlap_and_may_ask_twice() {
+        let running = AtomicU32::new(0);
+        let test = || {
+            take_turn();
+            assert_eq!(running.fetch_add(1, Ordering::SeqCst), 0);
+            take_turn();
+            std::thread::sleep(std::time::Duration::from_millis(5));
+            running.fetch_sub(1, Ordering::SeqCst);
+        };
+        std::thread::scope(|scope| (0..8).for_each(|_| drop(scope.spawn(test))));
+    }
 }

@@ -163,6 +163,11 @@ fn on_a_transparent_background_an_edge_keeps_its_colour_and_the_sky_its_light() 
     (set.size, set.options.samples, set.options.transparent_background) = ([3, 1], Samples::Four, true);
     set.frame.sky = Sky::even(Vec3::splat(0.5));
     set.add(0, plane(40.0), at(20.0, 0.0, 0.0));
-    assert_eq!(set.draw().pixels, [[0; 4], [181, 181, 181, 128], [181, 181, 181, 255]]);
+    let pixels = set.draw().pixels;
+    // Half of 255 is a tie, which a driver may round either way.
+    assert!(
+        [127, 128].iter().any(|&half| pixels == [[0; 4], [181, 181, 181, half], [181, 181, 181, 255]]),
+        "{pixels:?}"
+    );
     assert!(set.measure(1).pixels[1].abs_diff_eq(Vec4::new(0.25, 0.25, 0.25, 0.5), 1e-3));
 }

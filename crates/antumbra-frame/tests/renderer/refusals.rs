@@ -145,6 +145,9 @@ fn exhausted_memory_is_an_error_and_the_device_lives_on() {
         return assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
     }
     let mut set = Set::new(Tracer::Compute, |_| {});
+    if antumbra_gpu::adapter_class(&set.gpu.adapter.get_info()) != "lavapipe" {
+        return antumbra_gpu::testing::say_untested("exhausted memory, as a GPU may have room for any image");
+    }
     let vast = wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: 16_384, height: 16_384, depth_or_array_layers: 1 },

@@ -83,6 +83,7 @@ fn a_live_edit_shows_at_once_as_data_and_then_as_code() {
     // The viewer opens a saved file in such a sibling.
     let mut settings = antumbra_frame::Settings::default();
     (settings.sdf_form, settings.tracer, settings.precompile) = (SdfForm::Live, Some(Tracer::Compute), false);
+    settings.prunes_sdfs_on_gpu = Some(false);
     set.renderer = set.renderer.sibling(settings).unwrap();
     edit(&mut set, sculpture());
     assert!(set.draw().count(LIT) > 300 && set.stats.compiled_pipelines == 0);
