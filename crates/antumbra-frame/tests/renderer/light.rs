@@ -164,10 +164,9 @@ fn on_a_transparent_background_an_edge_keeps_its_colour_and_the_sky_its_light() 
     set.frame.sky = Sky::even(Vec3::splat(0.5));
     set.add(0, plane(40.0), at(20.0, 0.0, 0.0));
     let pixels = set.draw().pixels;
-    // Half of 255 is a tie, which a driver may round either way.
-    assert!(
-        [127, 128].iter().any(|&half| pixels == [[0; 4], [181, 181, 181, half], [181, 181, 181, 255]]),
-        "{pixels:?}"
-    );
+    // Half of 255 is a tie. Lavapipe rounds it up, and another driver may round it down.
+    let may_round_down = antumbra_gpu::adapter_class(&set.gpu.adapter.get_info()) != "lavapipe";
+    let half = if may_round_down && pixels[1][3] == 127 { 127 } else { 128 };
+    assert_eq!(pixels, [[0; 4], [181, 181, 181, half], [181, 181, 181, 255]]);
     assert!(set.measure(1).pixels[1].abs_diff_eq(Vec4::new(0.25, 0.25, 0.25, 0.5), 1e-3));
 }
